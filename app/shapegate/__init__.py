@@ -1,0 +1,46 @@
+"""Checks tensor concat and scatter ops in MLIR, TOSA, StableHLO, TT-NN and ONNX."""
+
+from typing import TYPE_CHECKING
+
+from shapegate.core.errors import (
+    LimitError,
+    ShapegateError,
+    UnreadableError,
+    UnsupportedFormatError,
+)
+from shapegate.core.limits import Limits
+
+if TYPE_CHECKING:
+    from shapegate.library import (
+        check_file,
+        check_ops,
+        check_source,
+        infer_concat,
+        rules,
+        validate_scatter,
+    )
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "LimitError",
+    "Limits",
+    "ShapegateError",
+    "UnreadableError",
+    "UnsupportedFormatError",
+    "check_file",
+    "check_ops",
+    "check_source",
+    "infer_concat",
+    "rules",
+    "validate_scatter",
+]
+
+
+def __getattr__(name: str) -> object:
+    """The functions load on first use, which spares the command line the import of pydantic."""
+    if name not in __all__:
+        raise AttributeError(f"module 'shapegate' has no attribute {name!r}")
+    from shapegate import library
+
+    return getattr(library, name)

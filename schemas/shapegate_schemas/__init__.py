@@ -1,0 +1,33 @@
+"""Shapegate's request and report models. They need only pydantic."""
+
+from shapegate_schemas.base import Dim, Operand
+from shapegate_schemas.mlir import (
+    Concat,
+    ScatterDimensionNumbers,
+    StablehloScatter,
+    TensorScatter,
+    TmTensorScatter,
+    TosaScatter,
+    TosaTarget,
+)
+from shapegate_schemas.onnx import OnnxConcat, OnnxScatter
+from shapegate_schemas.reports import (
+    Diagnostic,
+    Location,
+    OpReport,
+    Problem,
+    Report,
+    ResultType,
+    Rule,
+    Summary,
+)
+from shapegate_schemas.requests import Batch, ConcatOp, ExternalData, Op, ScatterOp, Source, Sources
+from shapegate_schemas.ttnn import MemoryConfig, TtnnConcat, TtnnScatter, TtnnTarget
+
+__all__ = [
+    "Batch", "Concat", "ConcatOp", "Diagnostic", "Dim", "ExternalData", "Location",
+    "MemoryConfig", "OnnxConcat", "OnnxScatter", "Op", "OpReport", "Operand", "Problem", "Report",
+    "ResultType", "Rule", "ScatterDimensionNumbers", "ScatterOp", "Source", "Sources",
+    "StablehloScatter", "Summary", "TensorScatter", "TmTensorScatter", "TosaScatter",
+    "TosaTarget", "TtnnConcat", "TtnnScatter", "TtnnTarget",
+]  # fmt: skip

@@ -1,0 +1,90 @@
+"""Element types. Each has one canonical spelling, MLIR's, so that equal types compare equal."""
+
+import re
+
+from shapegate.core.diagnostics import cut
+from shapegate.core.errors import UnreadableError
+
+FLOAT_BITS = {
+    "f16": 16, "bf16": 16, "tf32": 19, "f32": 32, "f64": 64, "f80": 80, "f128": 128,
+    "f8E5M2": 8, "f8E4M3": 8, "f8E4M3FN": 8, "f8E5M2FNUZ": 8, "f8E4M3FNUZ": 8,
+    "f8E4M3B11FNUZ": 8, "f8E3M4": 8, "f8E8M0FNU": 8, "f6E2M3FN": 6, "f6E3M2FN": 6, "f4E2M1FN": 4,
+}  # fmt: skip
+
+_NAMED = {name.lower(): name for name in FLOAT_BITS} | {
+    "index": "index", "string": "string", "bool": "i1", "pred": "i1",
+    "half": "f16", "float": "f32", "double": "f64", "bfloat16": "bf16",
+    "short": "i16", "int": "i32", "long": "i64",
+    "f8e8m0": "f8E8M0FNU", "f4e2m1": "f4E2M1FN",
+    "complex64": "complex<f32>", "complex128": "complex<f64>",
+}  # fmt: skip
+_LIBRARY_PREFIX = re.compile(r"^(?:torch|np|numpy|jnp|tf|tensorproto|datatype)(?:\.|::)")
+_FLOAT_PREFIX = re.compile(r"^(?:float|fp)(\d+)_?")
+_INTEGER = re.compile(r"(si|ui|u|i|s)(?:nt)?(\d{1,8})")
+_SIGNEDNESS = {"i": "i", "s": "i", "si": "si", "u": "ui", "ui": "ui"}
+_COMPLEX = re.compile(r"complex<([\w.]+)>")
+_OPAQUE = re.compile(r"(?:vector|memref)<.+>|![\w$]+(?:\.[\w$.]+(?:<.*>)?|<.*>)")
+_QUANTIZED = re.compile(
+    r"!quant\.uniform<(si|ui|i|u)(\d{1,2})(?:<(-?\d{1,20}):(-?\d{1,20})>)?:([^,]+),(.+)>"
+)
+_SCALE = re.compile(r"(?<![\w.])(-?\d+\.?\d*(?:[eE][-+]?\d+)?)(?::(-?\d{1,20}))?")
+_LOOSE_SPACE = re.compile(r'("[^"]*")|(?<=\w)(\s)\s*(?=\w)|\s+')
+
+
+def canonical_dtype(spelling: str) -> str:
+    """`float32`, `FLOAT` and `torch.float32` all give `f32`."""
+    text = squeezed(spelling)
+    if quantized := _QUANTIZED.fullmatch(text):
+        return _canonical_quantized(quantized)
+    if _OPAQUE.fullmatch(text):
+        return text
+    if part := _COMPLEX.fullmatch(text.lower()):
+        return f"complex<{canonical_dtype(part[1])}>"
+    word = _FLOAT_PREFIX.sub(r"f\1", _LIBRARY_PREFIX.sub("", text.lower()))
+    if word in _NAMED:
+        return _NAMED[word]
+    if integer := _INTEGER.fullmatch(word):
+        return f"{_SIGNEDNESS[integer[1]]}{int(integer[2])}"
+    raise UnreadableError(
+        f"{cut(spelling.strip(), 60)!r} is no element type: use one such as f32, bfloat16 or int64"
+    )
+
+
+def squeezed(text: str) -> str:
+    """Type or attribute text without the spaces that carry no meaning."""
+    return _LOOSE_SPACE.sub(lambda match: match[1] or (" " if match[2] else ""), text)
+
+
+def _canonical_quantized(match: re.Match[str]) -> str:
+    sign, width, low, high, expressed, scales = match.groups()
+    bits, unsigned = int(width), sign.startswith("u")
+    default_low = 0 if unsigned else -(2**bits // 2)
+    storage = f"{'u' if unsigned else 'i'}{bits}"
+    if low and (int(low), int(high)) != (default_low, default_low + 2**bits - 1):
+        storage += f"<{int(low)}:{int(high)}>"
+    return f"!quant.uniform<{storage}:{expressed}, {_SCALE.sub(_canonical_scale, scales)}>"
+
+
+def _canonical_scale(match: re.Match[str]) -> str:
+    scale, zero_point = float(match[1]), int(match[2] or 0)
+    text = f"{scale:.6e}" if float(f"{scale:.6e}") == scale else f"{scale:.17g}"
+    return f"{text}:{zero_point}" if zero_point else text
+
+
+def integer_bits(dtype: str) -> int | None:
+    """The width of a signless, signed or unsigned integer type."""
+    integer = _INTEGER.fullmatch(dtype)
+    return int(integer[2]) if integer else None
+
+
+def is_signless(dtype: str) -> bool:
+    return dtype[0] == "i" and dtype[1:].isdigit()
+
+
+def quantized_bits(dtype: str) -> int | None:
+    quantized = _QUANTIZED.fullmatch(dtype)
+    return int(quantized[2]) if quantized else None
+
+
+def element_bits(dtype: str) -> int | None:
+    return FLOAT_BITS.get(dtype) or integer_bits(dtype) or quantized_bits(dtype)

@@ -1,0 +1,23 @@
+"""What rules need to know of the region that combines an old value with an update."""
+
+from msgspec import Struct
+
+from shapegate.core.tensor_type import TensorType
+
+
+class Region(Struct, frozen=True):
+    """The signature. A bare scalar, such as `f32`, has no shape."""
+
+    arguments: list[TensorType]
+    results: list[TensorType]
+
+
+class CombiningAttributes(Struct, kw_only=True):
+    update_computation: str = "overwrite"
+    """Any other value means that the old value takes part."""
+    region: Region | None = None
+    """Absent from JSON ops."""
+
+    @property
+    def overwrites(self) -> bool:
+        return self.update_computation == "overwrite"

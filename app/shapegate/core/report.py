@@ -1,0 +1,73 @@
+"""Reports as they go on the wire. `shapegate_schemas.reports` documents each field."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from shapegate.core.diagnostics import Diagnostic, Location
+from shapegate.core.sizes import Shape
+
+Verdict = Literal["valid", "invalid", "unchecked"]
+IndexStatus = Literal["checked", "runtime", "unresolved"]
+FailOn = Literal["error", "warning"]
+
+
+class ResultType(Struct, omit_defaults=True, gc=False):
+    type: str
+    dtype: str
+    shape: Shape | None = None
+    padded_shape: Shape | None = None
+    layout: str | None = None
+    memory_config: dict[str, Any] | None = None
+
+
+class SizeTerm(Struct):
+    input: int
+    axis: int
+
+
+class ReifiedSize(Struct):
+    constant: int
+    terms: list[SizeTerm]
+
+
+class OpReport(Struct, kw_only=True, omit_defaults=True, gc=False):
+    op: str
+    id: int | str | None = None
+    verdict: Verdict
+    indices: IndexStatus | None = None
+    location: Location | None = None
+    result: ResultType | None = None
+    reified: list[ReifiedSize] | None = None
+    diagnostics: list[Diagnostic]
+
+
+class Summary(Struct):
+    ops: int
+    valid: int
+    invalid: int
+    unchecked: int
+
+    @property
+    def verdict(self) -> Verdict:
+        return "invalid" if self.invalid else "unchecked" if self.unchecked else "valid"
+
+
+class Report(Struct):
+    verdict: Verdict
+    summary: Summary
+    ops: list[OpReport]
+
+
+def summarize(ops: list[OpReport]) -> Report:
+    counts = Counter([op.verdict for op in ops])
+    summary = Summary(len(ops), counts["valid"], counts["invalid"], counts["unchecked"])
+    return Report(summary.verdict, summary, ops)
+
+
+def fails(ops: Iterable[OpReport], fail_on: FailOn) -> bool:
+    """Whether these findings should stop a build."""
+    failing = ("error", fail_on)
+    return any(found.severity in failing for op in ops for found in op.diagnostics)

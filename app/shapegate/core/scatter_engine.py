@@ -1,0 +1,267 @@
+"""The scatter engine: which updates miss `data`, which collide, and which are out of order.
+
+Every scatter is read as StableHLO's. Each index is a vector of starts, one per indexed axis of
+`data`; batch axes of the indices pair with axes of `data`; and an update covers a window from its
+start. Windows are compared as boxes and never enumerated.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from shapegate.core.limits import UnresolvedError
+from shapegate.core.sizes import INT64_MAX, Shape
+
+Integers = NDArray[np.integer[Any]]
+Position = tuple[int, ...]
+"""A place in the index tensor, less the axis that holds the vector."""
+
+EXAMPLES = 3
+MOST_COMPARISONS = 2**28
+
+
+class IndexLayout(Struct, frozen=True, kw_only=True):
+    """How a dialect's indices map to elements of `data`."""
+
+    data_shape: Shape
+    target_axes: Sequence[int]
+    """The axis of `data` that each component of an index addresses."""
+    vector_axis: int | None = None
+    """The axis of the indices that holds the components; None when each index is one number."""
+    batch_axes: Mapping[int, int] = {}
+    """Axes of the indices whose position is also a coordinate, with that axis of `data`."""
+    window: Sequence[int] | None = None
+    """How many elements an update covers along each target axis; None for one each."""
+    wraps: bool = False
+    """Whether a negative index counts from the end."""
+
+
+class Miss(Struct):
+    position: Position
+    start: tuple[int, ...]
+    """The index as it was written."""
+    component: int
+    partly_inside: bool
+
+
+class Collision(Struct):
+    element: tuple[int, ...]
+    positions: list[Position]
+    """The first few of the updates that write it."""
+    writers: int
+
+
+class Descent(Struct):
+    before: Position
+    after: Position
+
+
+class Writes:
+    """The writes of one scatter with fixed indices."""
+
+    def __init__(self, indices: Integers, layout: IndexLayout) -> None:
+        self._layout = layout
+        vector_axis = layout.vector_axis
+        vectors = indices[None] if vector_axis is None else np.moveaxis(indices, vector_axis, 0)
+        self._vectors = vectors
+        self._batch_axes = {
+            axis - (vector_axis is not None and axis > vector_axis): data_axis
+            for axis, data_axis in layout.batch_axes.items()
+        }
+        full = vectors.shape[1:]
+        # Along a broadcast axis, two copies show every fault that a million would.
+        kept = [
+            min(size, 1 if axis in self._batch_axes else 2) if stride == 0 else size
+            for axis, (size, stride) in enumerate(zip(full, vectors.strides[1:], strict=True))
+        ]
+        self._order = sorted(range(len(full)), key=lambda axis: axis not in self._batch_axes)
+        self._grid = [kept[axis] for axis in self._order]
+        self._count = math.prod(kept)
+        if self._count * max(len(vectors), 1) > MOST_COMPARISONS:
+            raise UnresolvedError(f"there are more than {MOST_COMPARISONS:,} of them to compare")
+        self._batches = math.prod(kept[axis] for axis in self._batch_axes)
+        self._copies = math.prod(full) // max(self._count, 1)
+        self._batch_copies = math.prod(full[a] for a in self._batch_axes) // max(self._batches, 1)
+        self._window = layout.window or [1] * len(vectors)
+        self._sizes = [layout.data_shape[axis] for axis in layout.target_axes]
+        corner = tuple(slice(size) for size in kept)
+        self._starts = [
+            self._normalized(np.asarray(component[corner]).transpose(self._order).ravel(), size)
+            for component, size in zip(vectors, self._sizes, strict=True)
+        ]
+        self.ranges = [(int(s.min()), int(s.max())) if s.size else (0, -1) for s in self._starts]
+        """The least and greatest start of each component."""
+
+    def _normalized(self, starts: Integers, size: int | str) -> Integers:
+        if starts.dtype == np.uint64:
+            return np.minimum(starts, INT64_MAX).astype(np.int64)
+        if self._layout.wraps and isinstance(size, int) and starts.size and starts.min() < 0:
+            return np.where(starts < 0, starts.astype(np.int64) + size, starts)
+        return starts
+
+    def start_at(self, position: Position) -> tuple[int, ...]:
+        return tuple(int(component[position]) for component in self._vectors)
+
+    def _position(self, flat: int) -> Position:
+        coordinates = dict(zip(self._order, np.unravel_index(flat, self._grid), strict=True))
+        return tuple(int(coordinates[axis]) for axis in range(len(coordinates)))
+
+    def _outside(self, *, wholly: bool) -> dict[int, NDArray[np.bool_]]:
+        """For each component that has any, the updates that stick out of `data` on its axis."""
+        masks = {}
+        for component, (size, extent) in enumerate(zip(self._sizes, self._window, strict=True)):
+            if isinstance(size, int):
+                low, high = (1 - extent, size - 1) if wholly else (0, size - extent)
+            elif self._layout.wraps:
+                continue
+            else:
+                low, high = 1 - extent if wholly else 0, INT64_MAX
+            least, greatest = self.ranges[component]
+            if self._count and (least < low or greatest > high):
+                starts = self._starts[component]
+                masks[component] = (starts < low) | (starts > high)
+        return masks
+
+    def misses(self, *, only_partial: bool = False) -> tuple[int, list[Miss]]:
+        """How many updates reach outside `data`, and the first few."""
+        masks = self._outside(wholly=False)
+        if not masks:
+            return 0, []
+        missing = np.flatnonzero(np.logical_or.reduce(list(masks.values())))
+        lost = self._outside(wholly=True).values()
+        if only_partial:
+            for mask in lost:
+                missing = missing[~mask[missing]]
+        examples = [
+            Miss(
+                position=self._position(flat),
+                start=self.start_at(self._position(flat)),
+                component=next(component for component, mask in masks.items() if mask[flat]),
+                partly_inside=not any(mask[flat] for mask in lost),
+            )
+            for flat in missing[:EXAMPLES]
+        ]
+        return len(missing) * self._copies, examples
+
+    def collisions(self) -> tuple[int, list[Collision]]:
+        """How many updates hit an element that another writes, and the first few such elements.
+
+        Only elements inside `data` count. With windows wider than 1 the count is a lower bound.
+        """
+        lost = list(self._outside(wholly=True).values())
+        live = np.flatnonzero(~np.logical_or.reduce(lost)) if lost else None
+        count = self._count if live is None else len(live)
+        if count < 2:
+            return 0, []
+        keys, steps = self._cell_keys(live, count)
+        ordered = np.sort(keys)
+        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+        groups = [np.flatnonzero(keys == key) for key in _first_distinct(repeated)]
+        found = count * self._copies - (count - len(repeated)) * self._batch_copies
+        if steps and not groups:
+            pairs = self._overlapping_neighbours(keys, steps, live)
+            found, groups = len(pairs) * self._copies, list(pairs[:EXAMPLES])
+        return found, [self._collision(group if live is None else live[group]) for group in groups]
+
+    def _cell_keys(self, live: Integers | None, count: int) -> tuple[Integers, dict[int, int]]:
+        """One number per update, equal where updates share a batch and a window-sized cell.
+
+        Also gives, for components whose windows can cross cells, the step to the next cell.
+        """
+        digits: list[tuple[Integers, int]] = []
+        steps = {}
+        span = 1
+        for component in reversed(range(len(self._starts))):
+            starts, extent = self._starts[component], self._window[component]
+            least, greatest = self.ranges[component]
+            if live is not None:
+                starts = starts[live]
+                least, greatest = int(starts.min()), int(starts.max())
+            if greatest - least < extent:
+                continue
+            if extent > 1 or least < 0:
+                starts = starts.astype(np.int64 if greatest - least < INT64_MAX else object) - least
+                greatest -= least
+            if extent > 1:
+                if (starts % extent).any():
+                    steps[component] = span
+                starts, greatest = starts // extent, greatest // extent + 1
+            digits.append((starts, span))
+            span *= greatest + 1
+        if self._batches > 1:
+            flat = np.arange(self._count) if live is None else live
+            digits.append((flat // (self._count // self._batches), span))
+            span *= self._batches
+        dtype = np.int32 if span < 2**30 else np.int64 if span < 2**62 else object
+        keys = digits[0][0].astype(dtype, copy=False) if digits else np.zeros(count, dtype)
+        for values, weight in digits[1:]:
+            keys = keys + values.astype(dtype) * weight
+        return keys, steps
+
+    def _overlapping_neighbours(
+        self, keys: Integers, steps: Mapping[int, int], live: Integers | None
+    ) -> Integers:
+        """Pairs of updates whose windows overlap, given that each has a cell to itself."""
+        if 3 ** len(steps) * max(len(keys), 1000) > MOST_COMPARISONS:
+            raise UnresolvedError(
+                f"their windows slide along {len(steps)} axes, too many to compare"
+            )
+        order = np.argsort(keys)
+        ordered = keys[order]
+        flat = order if live is None else live[order]
+        pairs = []
+        for offset in _forward_offsets(list(steps.values())):
+            found = np.searchsorted(ordered, ordered + offset).clip(max=len(keys) - 1)
+            near = np.flatnonzero(ordered[found] == ordered + offset)
+            for component in steps:
+                starts = self._starts[component]
+                distance = starts[flat[near]].astype(np.int64) - starts[flat[found[near]]]
+                near = near[abs(distance) < self._window[component]]
+            pairs.append(np.stack([order[near], order[found[near]]], axis=1))
+        return np.sort(np.concatenate(pairs), axis=1)
+
+    def _collision(self, group: Integers) -> Collision:
+        positions = [self._position(flat) for flat in group[:EXAMPLES]]
+        element = [0] * len(self._layout.data_shape)
+        for axis, data_axis in self._batch_axes.items():
+            element[data_axis] = positions[0][axis]
+        for starts, size, axis in zip(
+            self._starts, self._sizes, self._layout.target_axes, strict=True
+        ):
+            latest = int(starts[group].max())
+            counts_from_end = self._layout.wraps and not isinstance(size, int)
+            element[axis] = latest if counts_from_end else max(latest, 0)
+        return Collision(tuple(element), positions, len(group) * self._copies // self._batch_copies)
+
+    def descents(self) -> tuple[int, list[Descent]]:
+        """Where, within a batch, a start is smaller than the one before it."""
+        if self._count < 2:
+            return 0, []
+        shape = (self._batches, self._count // self._batches - 1)
+        falls, tied = np.zeros(shape, bool), np.ones(shape, bool)
+        for component in np.argsort(self._layout.target_axes):
+            starts = self._starts[component].reshape(self._batches, -1)
+            falls |= tied & (starts[:, 1:] < starts[:, :-1])
+            tied &= starts[:, 1:] == starts[:, :-1]
+        batch, step = np.nonzero(falls)
+        flats = (batch * (shape[1] + 1) + step)[:EXAMPLES]
+        return len(batch), [Descent(self._position(at), self._position(at + 1)) for at in flats]
+
+
+def _first_distinct(ordered: Integers) -> Iterator[int]:
+    at = 0
+    for _ in range(EXAMPLES):
+        if at < len(ordered):
+            yield ordered[at]
+            at = int(np.searchsorted(ordered, ordered[at], side="right"))
+
+
+def _forward_offsets(steps: Sequence[int]) -> set[int]:
+    """The key differences from a cell to each of its neighbours with a greater key."""
+    moves = product(*[(-step, 0, step) for step in steps])
+    return {offset for move in moves if (offset := sum(move)) > 0}

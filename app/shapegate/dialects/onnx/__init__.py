@@ -1,0 +1,5 @@
+"""The onnx dialect."""
+
+from shapegate.core.ops import OpDefinition
+
+OPS: dict[str, OpDefinition] = {}

@@ -1,0 +1,164 @@
+"""The constraints of `stablehlo.scatter` that tie its dimension numbers to its shapes."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from shapegate.core.agreement import SizeChecker, axis_list, wrong_index_depth
+from shapegate.core.diagnostics import Diagnostic, bracketed, error
+from shapegate.core.scatter_engine import IndexLayout
+from shapegate.core.sizes import Shape, at_least, conflict
+
+
+class DimensionNumbers(Struct, frozen=True, forbid_unknown_fields=True):
+    update_window_dims: Sequence[int] = ()
+    inserted_window_dims: Sequence[int] = ()
+    input_batching_dims: Sequence[int] = ()
+    scatter_indices_batching_dims: Sequence[int] = ()
+    scatter_dims_to_operand_dims: Sequence[int] = ()
+    index_vector_dim: int = 0
+
+    def window_axes(self, data_rank: int) -> dict[int, int]:
+        """For each axis of data that a window runs along, that axis of the updates."""
+        skipped = {*self.inserted_window_dims, *self.input_batching_dims}
+        axes = [axis for axis in range(data_rank) if axis not in skipped]
+        return dict(zip(axes, self.update_window_dims, strict=True))
+
+
+class Shapes(Struct, frozen=True):
+    data: Shape
+    indices: Shape
+    updates: Shape
+
+
+def check_dimension_numbers(dims: DimensionNumbers, shapes: Shapes) -> list[Diagnostic]:
+    """Everything but sizes, which mean nothing until these hold."""
+    return [
+        *axis_lists_are_valid(dims, shapes),
+        *axis_lists_are_disjoint(dims),
+        *batching_dims_pair_up(dims),
+        *axes_cover_data(dims, shapes),
+        *(
+            index_vector_dim_exists(dims, shapes)
+            or [*index_has_each_component(dims, shapes), *updates_have_rank(dims, shapes)]
+        ),
+    ]
+
+
+def axis_lists_are_valid(dims: DimensionNumbers, shapes: Shapes) -> Iterator[Diagnostic]:
+    for name, of, ascending in (
+        ("update_window_dims", "updates", True),  # C7, C8
+        ("inserted_window_dims", "data", True),  # C10, C11
+        ("input_batching_dims", "data", True),  # C12, C13
+        ("scatter_indices_batching_dims", "indices", False),  # C14, C15
+        ("scatter_dims_to_operand_dims", "data", False),  # C20, C21
+    ):
+        rank = len(getattr(shapes, of))
+        yield from axis_list(name, getattr(dims, name), rank, of, ascending=ascending)
+
+
+def axis_lists_are_disjoint(dims: DimensionNumbers) -> Iterator[Diagnostic]:
+    for name, other, other_axes in (
+        ("input_batching_dims", "inserted_window_dims", dims.inserted_window_dims),  # C9
+        ("scatter_indices_batching_dims", "index_vector_dim", [dims.index_vector_dim]),  # C16
+        ("scatter_dims_to_operand_dims", "input_batching_dims", dims.input_batching_dims),  # C20
+    ):
+        if shared := set(getattr(dims, name)).intersection(other_axes):
+            message = f"axis {min(shared)} is in both {name} and {other}"
+            yield error("axis-conflict", f"/{name}", message, "Give each axis one role.")
+
+
+def batching_dims_pair_up(dims: DimensionNumbers) -> Iterator[Diagnostic]:
+    """C17."""
+    of_data, of_indices = dims.input_batching_dims, dims.scatter_indices_batching_dims
+    if len(of_data) != len(of_indices):
+        message = (
+            f"input_batching_dims is {bracketed(of_data)}, but scatter_indices_batching_dims "
+            f"is {bracketed(of_indices)}"
+        )
+        yield error("batching-dims", "/input_batching_dims", message, "Pair them one to one.")
+
+
+def axes_cover_data(dims: DimensionNumbers, shapes: Shapes) -> Iterator[Diagnostic]:
+    """C2."""
+    counts = [
+        len(axes)
+        for axes in (dims.update_window_dims, dims.inserted_window_dims, dims.input_batching_dims)
+    ]
+    if sum(counts) != len(shapes.data):
+        message = (
+            f"data has rank {len(shapes.data)}, but update_window_dims, inserted_window_dims and "
+            f"input_batching_dims account for {' + '.join(map(str, counts))} axes"
+        )
+        help = "Make each axis of data a window axis, an inserted one or a batch axis."
+        yield error("window-rank", "/data", message, help)
+
+
+def index_vector_dim_exists(dims: DimensionNumbers, shapes: Shapes) -> list[Diagnostic]:
+    """C22."""
+    rank = len(shapes.indices)
+    if 0 <= dims.index_vector_dim <= rank:
+        return []
+    message = f"index_vector_dim is {dims.index_vector_dim}, outside [0, {rank}]"
+    help = f"Name the axis of indices that holds the components, or {rank} for plain numbers."
+    return [error("axis-out-of-range", "/index_vector_dim", message, help)]
+
+
+def index_has_each_component(dims: DimensionNumbers, shapes: Shapes) -> Iterator[Diagnostic]:
+    """C19."""
+    depth = (*shapes.indices, 1)[dims.index_vector_dim]
+    axes = dims.scatter_dims_to_operand_dims
+    if conflict(depth, len(axes)):
+        yield wrong_index_depth(depth, "scatter_dims_to_operand_dims", axes)
+
+
+def _scatter_axes(dims: DimensionNumbers, shapes: Shapes) -> list[int]:
+    return [axis for axis in range(len(shapes.indices)) if axis != dims.index_vector_dim]
+
+
+def updates_have_rank(dims: DimensionNumbers, shapes: Shapes) -> Iterator[Diagnostic]:
+    """C4, for the rank."""
+    scattered, window = len(_scatter_axes(dims, shapes)), len(dims.update_window_dims)
+    if len(shapes.updates) != scattered + window:
+        message = (
+            f"updates has rank {len(shapes.updates)}, but needs {scattered + window}: "
+            f"{scattered} from the indices and {window} from update_window_dims"
+        )
+        yield error("update-shape", "/updates", message, "Give one window per index.")
+
+
+def sizes_agree(dims: DimensionNumbers, shapes: Shapes, checker: SizeChecker) -> None:
+    """C4, for the sizes, and C18."""
+    data, indices, updates = shapes.data, shapes.indices, shapes.updates
+    others = [axis for axis in range(len(updates)) if axis not in dims.update_window_dims]
+    for index_axis, axis in zip(_scatter_axes(dims, shapes), others, strict=True):
+        sizes = {("/indices", index_axis): indices[index_axis], ("/updates", axis): updates[axis]}
+        checker.equal(sizes, "Give one window per index.")
+    for index_axis, axis in _batch_axes(dims).items():
+        sizes = {("/data", axis): data[axis], ("/indices", index_axis): indices[index_axis]}
+        checker.equal(sizes, "Paired batching dims must have one size.")
+    for data_axis, axis in dims.window_axes(len(data)).items():
+        message = (
+            f"the window has size {updates[axis]} on axis {axis} of updates, "
+            f"but data has only {data[data_axis]} on axis {data_axis}"
+        )
+        fault = error("update-shape", "/updates", message, "Shrink the window to fit data.")
+        checker.at_most(updates[axis], data[data_axis], fault)
+
+
+def _batch_axes(dims: DimensionNumbers) -> dict[int, int]:
+    return dict(zip(dims.scatter_indices_batching_dims, dims.input_batching_dims, strict=True))
+
+
+def index_layout(dims: DimensionNumbers, shapes: Shapes) -> IndexLayout:
+    extents = {
+        data_axis: max(1, at_least(shapes.updates[axis]))
+        for data_axis, axis in dims.window_axes(len(shapes.data)).items()
+    }
+    return IndexLayout(
+        data_shape=shapes.data,
+        target_axes=dims.scatter_dims_to_operand_dims,
+        vector_axis=dims.index_vector_dim if dims.index_vector_dim < len(shapes.indices) else None,
+        batch_axes=_batch_axes(dims),
+        window=[extents.get(axis, 1) for axis in dims.scatter_dims_to_operand_dims],
+    )

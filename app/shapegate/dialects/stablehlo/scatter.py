@@ -1,0 +1,249 @@
+"""`stablehlo.scatter`: its operands, its region, and what its promises make of the indices."""
+
+from collections.abc import Iterator, Sequence
+
+from shapegate.core.agreement import Operands, SizeChecker, all_ranked, named, wrong_index_type
+from shapegate.core.diagnostics import Diagnostic, bracketed, cut, error, has_error, note, warning
+from shapegate.core.dtypes import FLOAT_BITS, element_bits, integer_bits, quantized_bits
+from shapegate.core.errors import UnreadableError
+from shapegate.core.index_rules import Consequence, IndexPolicy, check_indices
+from shapegate.core.ops import Checked, ScatterOp, read_attributes
+from shapegate.core.regions import CombiningAttributes, Region
+from shapegate.core.scatter_engine import IndexLayout
+from shapegate.core.sizes import Shape
+from shapegate.core.tensor_type import TensorType
+from shapegate.dialects.stablehlo.bounds import (
+    VERIFIER,
+    read_bounds,
+    sizes_fit_bounds,
+    tightest,
+    with_bounds,
+)
+from shapegate.dialects.stablehlo.dimension_numbers import (
+    DimensionNumbers,
+    Shapes,
+    check_dimension_numbers,
+    index_layout,
+    sizes_agree,
+)
+
+_BROKEN_PROMISE = Consequence(
+    "error",
+    "unique_indices is true, so a repeat is undefined behaviour. "
+    "Remove the repeats, or drop the promise.",
+)
+_ARBITRARY_WINNER = Consequence(
+    "warning", "Which update survives is unspecified. Remove the repeats, or accumulate them."
+)
+_SKIPPED = Consequence(
+    "warning",
+    "StableHLO skips such a write, and negative indices do not count from the end. "
+    "Correct the indices, unless the drop is meant.",
+)
+_PARTLY_SKIPPED = Consequence(
+    "warning",
+    "The specification writes the part of a window that fits, but XLA drops the whole window. "
+    "Keep each window inside data.",
+)
+
+
+class ScatterAttributes(CombiningAttributes):
+    unique_indices: bool = False
+    indices_are_sorted: bool = False
+
+
+def scatter(op: ScatterOp) -> Checked:
+    attributes = read_attributes(op.attributes, ScatterAttributes)
+    inputs = _by_pointer("data", op.data, op.extra_data)
+    updates = _by_pointer("updates", op.updates, op.extra_updates)
+    results = _by_pointer("result", op.result, op.extra_results)
+    operands = inputs | {"/indices": op.indices} | updates | results
+
+    checker = SizeChecker()
+    help = "All inputs and results share one shape."
+    data_shape = checker.same_shape(inputs, help)  # C1
+    shape = data_shape if checker.errors else checker.same_shape(inputs | results, help)  # C24
+    updates_shape = checker.same_shape(updates, "All updates share one shape.")  # C3
+    dtypes = _accumulator_dtypes(attributes.region, inputs, results)
+    diagnostics = [
+        *all_ranked(operands, op.name),
+        *indices_are_integers(op),
+        *(
+            counts_match(op, attributes.region, inputs, updates, results)
+            or [*element_types_fit(inputs, updates, dtypes), *results_have_dtypes(results, dtypes)]
+        ),
+    ]
+
+    layout = None
+    if data_shape is not None and op.indices.shape is not None and updates_shape is not None:
+        shapes = Shapes(data_shape, op.indices.shape, updates_shape)
+        layout, faults = fit_dimension_numbers(_dimension_numbers(op), shapes, checker)
+        diagnostics += faults
+    diagnostics += checker.diagnostics(VERIFIER)
+    result, faults = bounded_result(op, operands, shape, dtypes[0], has_error(diagnostics))
+    status, index_faults = check_indices(op, layout, index_policy(attributes, updates_shape))
+    return Checked(result, diagnostics + faults + index_faults, status)
+
+
+def _by_pointer(
+    role: str, first: TensorType | None, extra: Sequence[TensorType]
+) -> dict[str, TensorType]:
+    others = {f"/extra_{role}/{position}": tensor for position, tensor in enumerate(extra)}
+    return others if first is None else {f"/{role}": first} | others
+
+
+def _dimension_numbers(op: ScatterOp) -> DimensionNumbers:
+    """JSON may give them flat, as the specification does, or nested, as MLIR does."""
+    nested = op.attributes.get("scatter_dimension_numbers", {})
+    if not isinstance(nested, dict):
+        raise UnreadableError("cannot read scatter_dimension_numbers")
+    flat = {
+        name: op.attributes[name]
+        for name in DimensionNumbers.__struct_fields__
+        if name in op.attributes
+    }
+    if twice := sorted(flat.keys() & nested.keys()):
+        raise UnreadableError(
+            f"{twice[0]} is also given in scatter_dimension_numbers", f"/{twice[0]}"
+        )
+    return read_attributes(flat | nested, DimensionNumbers)
+
+
+def fit_dimension_numbers(
+    dims: DimensionNumbers, shapes: Shapes, checker: SizeChecker
+) -> tuple[IndexLayout | None, list[Diagnostic]]:
+    if faults := check_dimension_numbers(dims, shapes):
+        return None, faults
+    sizes_agree(dims, shapes, checker)
+    if any(fault.rule == "update-shape" for fault in checker.errors):
+        return None, []
+    return index_layout(dims, shapes), list(window_is_static(dims, shapes))
+
+
+def window_is_static(dims: DimensionNumbers, shapes: Shapes) -> Iterator[Diagnostic]:
+    for data_axis, axis in dims.window_axes(len(shapes.data)).items():
+        size = shapes.updates[axis]
+        if data_axis in dims.scatter_dims_to_operand_dims and isinstance(size, str):
+            message = (
+                f"the window has size {size} along axis {data_axis} of data, so at most its "
+                "starts were checked, not whether windows overlap or reach past the end"
+            )
+            yield note("size-dependent", "/updates", message, "Give the size to check it.")
+
+
+def index_policy(attributes: ScatterAttributes, updates: Shape | None) -> IndexPolicy:
+    writes = 0 not in (updates or ())
+    overwrites = writes and attributes.overwrites
+    unique = writes and attributes.unique_indices
+    return IndexPolicy(
+        verifier=VERIFIER,
+        repeat=_BROKEN_PROMISE if unique else _ARBITRARY_WINNER if overwrites else None,
+        miss=_SKIPPED if overwrites else None,
+        partial_miss=_PARTLY_SKIPPED if writes else None,
+        sorted=attributes.indices_are_sorted,
+    )
+
+
+def indices_are_integers(op: ScatterOp) -> list[Diagnostic]:
+    dtype = op.indices.dtype
+    if dtype == "index" or (integer_bits(dtype) and dtype != "i1" and not dtype.startswith("si")):
+        return []
+    return [wrong_index_type(op, "signless or unsigned integers")]
+
+
+def counts_match(
+    op: ScatterOp, region: Region | None, inputs: Operands, updates: Operands, results: Operands
+) -> list[Diagnostic]:
+    """C5, and C23 for the region's shape."""
+    count = len(inputs)
+    if len(updates) != count or (region is not None and len(results) != count):
+        message = f"there are {count} inputs, {len(updates)} updates and {len(results)} results"
+        return [error("operand-count", "/updates", message, "Give one of each per input.")]
+    if region is None:
+        return []
+    scalars = [TensorType((), tensor.dtype) for tensor in region.results]
+    if len(scalars) == count and (region.arguments, region.results) == (scalars * 2, scalars):
+        return []
+    message = (
+        f"the region maps {bracketed(region.arguments)} to {bracketed(region.results)}, "
+        f"but {op.name} needs {2 * count} rank-0 tensors in and {count} out"
+    )
+    help = "Take the old values, then the updates, and return values of those same types."
+    return [error("region-signature", "", message, help)]
+
+
+def _accumulator_dtypes(region: Region | None, inputs: Operands, results: Operands) -> list[str]:
+    """The region's element types. A JSON op has no region, but its result says the same."""
+    if region and region.results:
+        return [tensor.dtype for tensor in region.results]
+    declared = [tensor.dtype for tensor in results.values()]
+    return declared + [tensor.dtype for tensor in inputs.values()][len(declared) :]
+
+
+def _family(dtype: str) -> tuple[str, int]:
+    if dtype.startswith("complex<"):
+        return "complex", element_bits(dtype[8:-1]) or 0
+    if dtype in FLOAT_BITS:
+        return "float", FLOAT_BITS[dtype]
+    if bits := integer_bits(dtype):
+        return "integer", bits
+    if bits := quantized_bits(dtype):
+        return "quantized", bits
+    return dtype, 0
+
+
+def element_types_fit(
+    inputs: Operands, updates: Operands, dtypes: Sequence[str]
+) -> Iterator[Diagnostic]:
+    """C6 and C23. The verifier ignores float precision, and so those faults are warnings."""
+    for (data_at, data), (update_at, update), dtype in zip(
+        inputs.items(), updates.items(), dtypes, strict=True
+    ):
+        if fault := _promotion_fault(data.dtype, dtype):
+            message = f"{named(data_at)} holds {cut(data.dtype)}, but is combined as {cut(dtype)}"
+            help = f"Combine in {cut(data.dtype)} or a wider type of its kind."
+            yield (warning if fault == "precision" else error)(
+                "dtype-mismatch", data_at, message, help
+            )
+        if update.dtype != data.dtype:
+            message = (
+                f"{named(update_at)} has element type {cut(update.dtype)}, "
+                f"but {named(data_at)} has {cut(data.dtype)}"
+            )
+            illegal = _promotion_fault(update.dtype, dtype) == "illegal"
+            help = f"Convert the updates to {cut(data.dtype)}."
+            yield (error if illegal else warning)("dtype-mismatch", update_at, message, help)
+
+
+def _promotion_fault(source: str, target: str) -> str | None:
+    (family, bits), (target_family, target_bits) = _family(source), _family(target)
+    if family != target_family:
+        return "illegal"
+    if bits <= target_bits:
+        return None
+    return "precision" if family == "float" else "illegal"
+
+
+def results_have_dtypes(results: Operands, dtypes: Sequence[str]) -> Iterator[Diagnostic]:
+    """C25."""
+    for (pointer, result), dtype in zip(results.items(), dtypes, strict=False):
+        if result.dtype != dtype:
+            message = (
+                f"{named(pointer)} holds {cut(result.dtype)}, but the region gives {cut(dtype)}"
+            )
+            yield error("result-mismatch", pointer, message, f"Declare it with {cut(dtype)}.")
+
+
+def bounded_result(
+    op: ScatterOp, operands: Operands, shape: Shape | None, dtype: str, at_fault: bool
+) -> tuple[TensorType | None, list[Diagnostic]]:
+    bounds, faults = read_bounds(operands)
+    if shape is None or at_fault or faults:
+        return None, faults
+    shared = {at: each for at, each in bounds.items() if at in ("/data", "/result")}
+    if not shared:
+        return TensorType(shape, dtype, (op.result or op.data).encoding), []
+    if faults := list(sizes_fit_bounds(shape, shared, range(len(shape)))):
+        return None, faults
+    least = [tightest(axis) for axis in zip(*shared.values(), strict=True)]
+    return with_bounds(op.name, shape, dtype, least), []

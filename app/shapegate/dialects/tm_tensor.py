@@ -1,0 +1,186 @@
+"""torch-mlir's `tm_tensor.scatter`, and `iree_linalg_ext.scatter`, which grew out of it."""
+
+from collections.abc import Sequence
+
+from shapegate.core.agreement import (
+    SizeChecker,
+    all_ranked,
+    axis_list,
+    same_dtype,
+    scatter_operands,
+    wrong_index_depth,
+    wrong_index_type,
+)
+from shapegate.core.diagnostics import Diagnostic, bracketed, cut, error, has_error, note
+from shapegate.core.dtypes import integer_bits
+from shapegate.core.index_rules import Consequence, IndexPolicy, check_indices, too_many_updates
+from shapegate.core.ops import Checked, OpDefinition, ScatterOp, read_attributes
+from shapegate.core.regions import CombiningAttributes
+from shapegate.core.scatter_engine import IndexLayout
+from shapegate.core.sizes import Shape, at_least
+from shapegate.core.tensor_type import TensorType
+
+_VERIFIERS = {"tm_tensor.scatter": "torch-mlir-opt", "iree_linalg_ext.scatter": "iree-opt"}
+
+_BROKEN_PROMISE = Consequence(
+    "error",
+    "unique_indices(true) lets the writes run in parallel, so the result is undefined. "
+    "Remove the repeats, or accumulate with unique_indices(false).",
+)
+_LOST_UPDATE = Consequence(
+    "warning", "Only one of those updates survives. Remove the repeats, or accumulate them."
+)
+_WILD_WRITE = Consequence(
+    "error",
+    "The store lands outside the buffer, and negative indices do not count from the end. "
+    "Correct the indices.",
+)
+
+Fit = tuple[IndexLayout | None, list[Diagnostic]]
+
+
+class ScatterAttributes(CombiningAttributes):
+    dimension_map: list[int] | None = None
+    """Absent from older files, where the indices always address the leading axes."""
+    unique_indices: bool = True
+
+
+def scatter(op: ScatterOp) -> Checked:
+    attributes = read_attributes(op.attributes, ScatterAttributes)
+    verifier = _VERIFIERS[op.name]
+    checker = SizeChecker()
+    shape = checker.same_shape(scatter_operands(op, "data", "result"), "Declare the type of data.")
+    diagnostics = [
+        *all_ranked(scatter_operands(op), op.name),
+        *same_dtype(scatter_operands(op, "data", "updates", "result")),
+        *indices_are_integers(op),
+        *region_combines_elements(op, attributes),
+        *checker.diagnostics(verifier),
+    ]
+    layout, shape_faults = fit_operands(op, attributes.dimension_map)
+    unique = attributes.unique_indices
+    repeat = _BROKEN_PROMISE if unique else _LOST_UPDATE if attributes.overwrites else None
+    policy = IndexPolicy(verifier=verifier, repeat=repeat, miss=_WILD_WRITE)
+    status, index_faults = check_indices(op, layout, policy)
+    if layout and unique and status != "checked" and 0 not in (op.updates.shape or ()):
+        places = [layout.data_shape[axis] for axis in layout.target_axes]
+        crowding = too_many_updates((op.indices.shape or ())[: layout.vector_axis], places)
+        index_faults += [fault.missed_by(verifier) for fault in crowding]
+    result = TensorType(shape, op.data.dtype, op.data.encoding)
+    return Checked(result, diagnostics + shape_faults + index_faults, status)
+
+
+def indices_are_integers(op: ScatterOp) -> list[Diagnostic]:
+    return [] if integer_bits(op.indices.dtype) else [wrong_index_type(op, "integers")]
+
+
+def region_combines_elements(op: ScatterOp, attributes: ScatterAttributes) -> list[Diagnostic]:
+    region, element = attributes.region, TensorType(None, op.data.dtype)
+    if region is None or op.updates.dtype != op.data.dtype:
+        return []
+    if (region.arguments, region.results) == ([element, element], [element]):
+        return []
+    dtype = cut(op.data.dtype)
+    message = (
+        f"the region maps {bracketed(each.dtype for each in region.arguments)} to "
+        f"{bracketed(each.dtype for each in region.results)}, but data holds {dtype}"
+    )
+    return [error("region-signature", "", message, f"Take two {dtype} and yield one.")]
+
+
+def fit_operands(op: ScatterOp, dimension_map: Sequence[int] | None) -> Fit:
+    data, indices, updates = op.data.shape, op.indices.shape, op.updates.shape
+    if data is None or indices is None or updates is None:
+        return None, []
+    if dimension_map is None:
+        dimension_map = range(min(at_least(indices[-1]), len(data) + 1) if indices else 0)
+    if faults := axis_list("dimension_map", dimension_map, len(data), "data", ascending=False):
+        return None, faults
+    if op.name == "tm_tensor.scatter":
+        return fit_windows(op, data, indices, updates, dimension_map)
+    layout, faults = fit_slices(op, data, indices, updates, dimension_map)
+    if not has_error(faults) or len(indices) != 2:
+        return layout, faults
+    layout, older_faults = fit_windows(op, data, indices, updates, dimension_map)
+    if has_error(older_faults):
+        return layout, older_faults
+    message = f"only older IREE accepts this form; for the current one, {faults[0].message}"
+    return layout, [*older_faults, note("older-form", "/updates", message, faults[0].help)]
+
+
+def fit_windows(
+    op: ScatterOp, data: Shape, indices: Shape, updates: Shape, axes: Sequence[int]
+) -> Fit:
+    """Indices are [n, k]. Updates are n windows, aligned with the last axes of data."""
+    if len(indices) != 2:
+        message = f"indices has rank {len(indices)}, but {op.name} needs rank 2"
+        return None, [error("rank-mismatch", "/indices", message, "Reshape it to [n, k].")]
+    if indices[1] != len(axes):
+        return None, [wrong_index_depth(indices[1], "dimension_map", axes)]
+    lowest, highest = max(1, len(data) - len(axes) + 1), len(data) + 1
+    if not lowest <= len(updates) <= highest:
+        message = f"updates has rank {len(updates)}, but needs a rank from {lowest} to {highest}"
+        help = "Give one leading axis for the indices, then the last axes of data."
+        return None, [error("update-shape", "/updates", message, help)]
+    checker = SizeChecker()
+    _one_update_per_index(indices[:1], updates, checker)
+    skipped = len(data) - len(updates) + 1
+    window = (1,) * skipped + updates[1:]
+    for axis in range(skipped, len(data)):
+        message = (
+            f"updates covers {window[axis]} of axis {axis} of data, whose size is {data[axis]}"
+        )
+        fault = error("update-shape", "/updates", message, "Shrink the updates to fit data.")
+        checker.at_most(window[axis], data[axis], fault)
+    layout = IndexLayout(
+        data_shape=data,
+        target_axes=axes,
+        vector_axis=1,
+        window=[max(1, at_least(window[axis])) for axis in axes],
+    )
+    return None if checker.errors else layout, checker.diagnostics(_VERIFIERS[op.name])
+
+
+def fit_slices(
+    op: ScatterOp, data: Shape, indices: Shape, updates: Shape, axes: Sequence[int]
+) -> Fit:
+    """IREE today: any batch axes, then whole slices of the axes that are not indexed."""
+    depth = len(axes)
+    if not axes or max(axes) >= depth:
+        message = f"dimension_map is {bracketed(axes)}, not an ordering of the leading axes of data"
+        help = "Transpose data so that the indexed axes come first."
+        return None, [error("axis-order", "/dimension_map", message, help)]
+    batch_rank = len(updates) - (len(data) - depth)
+    scalar_indices = depth == 1 and len(indices) == batch_rank
+    if not indices or batch_rank < 0 or not (scalar_indices or len(indices) == batch_rank + 1):
+        message = (
+            f"updates has shape {bracketed(updates)}, not one slice {bracketed(data[depth:])} "
+            f"for each index of {bracketed(indices)}"
+        )
+        help = "Give updates the batch axes of the indices, then the axes that are not indexed."
+        return None, [error("update-shape", "/updates", message, help)]
+    if not scalar_indices and indices[-1] != depth:
+        return None, [wrong_index_depth(indices[-1], "dimension_map", axes)]
+    checker = SizeChecker()
+    _one_update_per_index(indices[:batch_rank], updates, checker)
+    for axis in range(depth, len(data)):
+        at = batch_rank + axis - depth
+        sizes = {("/data", axis): data[axis], ("/updates", at): updates[at]}
+        checker.equal(sizes, "Each update must be a whole slice of data.")
+    vector_axis = None if scalar_indices else batch_rank
+    layout = IndexLayout(data_shape=data, target_axes=axes, vector_axis=vector_axis)
+    return layout, checker.diagnostics(_VERIFIERS[op.name])
+
+
+def _one_update_per_index(batch: Shape, updates: Shape, checker: SizeChecker) -> None:
+    """Upstream compares these sizes to the letter, so `?` does not match a number."""
+    help = "Give one update per index; `?` matches only `?` here."
+    for axis, (wanted, found) in enumerate(zip(batch, updates, strict=False)):
+        if isinstance(wanted, int) == isinstance(found, int):
+            checker.equal({("/indices", axis): wanted, ("/updates", axis): found}, help)
+        else:
+            message = f"updates has size {found} on axis {axis}, but indices has {wanted}"
+            checker.errors.append(error("size-mismatch", "/updates", message, help))
+
+
+OPS = dict.fromkeys(_VERIFIERS, OpDefinition(scatter, operand_roles=("updates", "indices", "data")))

@@ -1,0 +1,5 @@
+"""The ttnn dialect."""
+
+from shapegate.core.ops import OpDefinition
+
+OPS: dict[str, OpDefinition] = {}

@@ -1,0 +1,46 @@
+"""Integers of any width up to 64, held in the next numpy type that fits."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shapegate.core.dtypes import integer_bits
+from shapegate.core.errors import UnreadableError
+
+Array = NDArray[Any]
+
+
+def width(dtype: str) -> int:
+    """0 for a type that is no integer."""
+    return 64 if dtype == "index" else integer_bits(dtype) or 0
+
+
+def is_integer(dtype: str) -> bool:
+    return 0 < width(dtype) <= 64
+
+
+def storage_type(dtype: str) -> np.dtype[Any]:
+    size = next(size for size in (1, 2, 4, 8) if 8 * size >= width(dtype))
+    return np.dtype(f"<{'u' if dtype.startswith('u') else 'i'}{size}")
+
+
+def wrapped(array: Array, dtype: str) -> Array:
+    """The low bits of each integer. A signless type reads them as signed."""
+    storage = storage_type(dtype)
+    array = array.astype(storage, copy=False)
+    spare = 8 * storage.itemsize - width(dtype)
+    return np.asarray((array << spare) >> spare) if spare else array
+
+
+def literal_array(array: Array, dtype: str) -> Array:
+    """As in MLIR, a signless literal may be written signed or unsigned."""
+    bits = width(dtype)
+    lowest = 0 if dtype.startswith("u") else -(2 ** (bits - 1))
+    highest = 2 ** (bits - 1) - 1 if dtype.startswith("s") else 2**bits - 1
+    for extreme in (int(array.min()), int(array.max())) if array.size else ():
+        if not lowest <= extreme <= highest:
+            raise UnreadableError(f"the value {extreme} does not fit {dtype}")
+    if array.dtype == object:
+        array = np.asarray(array % 2**64).astype(np.uint64)
+    return wrapped(array, dtype)

@@ -1,0 +1,94 @@
+"""Reads tensor types, from MLIR's spelling or from a shape and an element type."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from shapegate.core.diagnostics import cut
+from shapegate.core.dtypes import canonical_dtype
+from shapegate.core.errors import UnreadableError
+from shapegate.core.expressions import read_expression
+from shapegate.core.sizes import DYNAMIC, INT64_MAX, Shape, Size
+from shapegate.core.tensor_type import TensorType
+from shapegate.readers.found import Options
+
+T = TypeVar("T")
+
+_TENSOR = re.compile(r"\s*tensor\s*<((?:[\d?*\s]++x)*+)(.+)>\s*", re.ASCII | re.DOTALL | re.I)
+_NESTING = re.compile(r"->|[<>,]")
+
+
+class Memo(dict[str, T]):
+    """A function of text as a dictionary, so that a repeated call costs one look-up."""
+
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self._function = function
+
+    def __missing__(self, text: str) -> T:
+        value = self._function(text)
+        if len(text) > 4096:
+            return value
+        if len(self) >= 4096:
+            self.clear()
+        self[text] = value
+        return value
+
+
+def _read_dimension(text: str) -> Size:
+    text = text.strip()
+    if text == DYNAMIC:
+        return DYNAMIC
+    if not text.isdigit() or len(text) > 30 or int(text) > INT64_MAX:
+        raise UnreadableError(f"{cut(text, 40)!r} is no size: use `?` or 0 to {INT64_MAX}")
+    return int(text)
+
+
+def _read_element(text: str) -> tuple[str, str | None]:
+    """What follows the sizes: the element type, then perhaps an encoding."""
+    depth = 0
+    for mark in _NESTING.finditer(text):
+        depth += {"<": 1, ">": -1}.get(mark[0], 0)
+        if mark[0] == "," and depth == 0:
+            encoding = " ".join(text[mark.end() :].split())
+            if not encoding:
+                raise UnreadableError("a comma in a tensor type must lead to an encoding")
+            return canonical_dtype(text[: mark.start()]), encoding
+    return canonical_dtype(text), None
+
+
+_dimension = Memo(_read_dimension).__getitem__
+_element = Memo(_read_element).__getitem__
+read_dtype = Memo(canonical_dtype).__getitem__
+
+
+def read_tensor_type(text: str, options: Options) -> TensorType:
+    """`tensor<3x?xf32>`."""
+    match = _TENSOR.fullmatch(text)
+    if match is None:
+        raise UnreadableError(f"{cut(text.strip(), 60)!r} is no type such as tensor<3x?xf32>")
+    sizes, element = match.groups()
+    dtype, encoding = _element(element)
+    dimensions = sizes.lower().split("x")
+    dimensions.pop()
+    if len(dimensions) > options.limits.max_rank:
+        options.limits.enforce("max_rank", len(dimensions), "the rank")
+    if "*" in sizes and len(dimensions) == 1 and dimensions[0].strip() == "*":
+        return TensorType(None, dtype, encoding)
+    return TensorType(tuple(map(_dimension, dimensions)), dtype, encoding)
+
+
+def read_shape(sizes: Sequence[Size], options: Options) -> Shape:
+    """Integers, `?`, names and expressions, with the caller's values put in for names."""
+    options.limits.enforce("max_rank", len(sizes), "the rank")
+    shape: list[Size] = []
+    for size in sizes:
+        if isinstance(size, str):
+            size = size.strip()
+            size = size if size == DYNAMIC else read_expression(size, options.sizes)
+        if isinstance(size, int) and not 0 <= size <= INT64_MAX:
+            raise UnreadableError(
+                f'{cut(str(size))} is no size: use 0 to {INT64_MAX}, or "?" when it is unknown',
+                f"/{len(shape)}",
+            )
+        shape.append(size)
+    return tuple(shape)

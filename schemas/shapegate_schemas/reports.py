@@ -1,0 +1,140 @@
+"""What the service answers."""
+
+from typing import Literal
+
+from shapegate_schemas.base import Dim, Int64, Model, OpId
+from shapegate_schemas.ttnn import MemoryConfig
+
+Verdict = Literal["valid", "invalid", "unchecked"]
+
+
+class Location(Model):
+    """A place in a file. Lines and columns count from 1."""
+
+    file: str
+    line: Int64 | None = None
+    column: Int64 | None = None
+    node: str | None = None
+    """In an ONNX model, the node's name, after those of the nodes or function that hold it."""
+
+
+class Excerpt(Model):
+    """The line of a finding, cut to fit."""
+
+    text: str
+    start: Int64
+    """Where in `text` the operand or op starts, counted from 0."""
+    length: Int64
+
+
+class Diagnostic(Model):
+    """One finding."""
+
+    rule: str
+    """The rule's id; `/v1/rules/{id}` explains it."""
+    severity: Literal["error", "warning", "note"]
+    """error: illegal, undefined or impossible. warning: legal, probably not meant."""
+    message: str
+    help: str
+    """A way out."""
+    pointer: str | None = None
+    """For a JSON op, the JSON pointer of the operand or attribute at fault."""
+    location: Location | None = None
+    """For an op in a file, the place of the operand at fault, or else of the op."""
+    excerpt: Excerpt | None = None
+    origin: Location | None = None
+    """The model's own source line, when the file records it."""
+    missed_upstream: bool = False
+    """Whether the dialect's own verifier lets this fault through."""
+
+
+class ResultType(Model):
+    """The most precise type that the inputs and the declared result allow."""
+
+    type: str
+    """The type in the dialect's own spelling."""
+    shape: list[Dim] | None = None
+    """The sizes; absent when the rank is unknown."""
+    dtype: str
+    padded_shape: list[Dim] | None = None
+    """TT-NN only."""
+    layout: str | None = None
+    """TT-NN only."""
+    memory_config: MemoryConfig | None = None
+
+
+class SizeTerm(Model):
+    """The run-time size of one axis of one input."""
+
+    input: Int64
+    axis: Int64
+
+
+class ReifiedSize(Model):
+    """A result size: the constant plus the terms."""
+
+    constant: Int64
+    terms: list[SizeTerm]
+
+
+class OpReport(Model):
+    """The findings on one op."""
+
+    op: str
+    verdict: Verdict
+    """invalid: it has an error. unchecked: it was found but cannot be judged."""
+    id: OpId | None = None
+    indices: Literal["checked", "runtime", "unresolved"] | None = None
+    """On scatters. runtime: they depend on an input. unresolved: not worked out."""
+    location: Location | None = None
+    result: ResultType | None = None
+    """Absent when the op's faults leave it without a result."""
+    reified: list[ReifiedSize] | None = None
+    """On `/v1/concat/infer`, how to compute each result size."""
+    diagnostics: list[Diagnostic]
+
+
+class Summary(Model):
+    """Counts of ops by verdict."""
+
+    ops: Int64
+    valid: Int64
+    invalid: Int64
+    unchecked: Int64
+
+
+class Report(Model):
+    """The findings on many ops."""
+
+    verdict: Verdict
+    """invalid if any op is, else unchecked if any is."""
+    summary: Summary
+    ops: list[OpReport]
+
+
+class Rule(Model):
+    """An entry of the rule catalogue."""
+
+    id: str
+    summary: str
+    reason: str
+    source: str
+    """Where upstream states or enforces the rule."""
+    example_format: Literal["json", "mlir"]
+    failing: str
+    """A file that draws the rule."""
+    repaired: str
+    """The same file, mended."""
+
+
+class Problem(Model):
+    """Why a request could not be checked (RFC 9457)."""
+
+    type: str
+    title: str
+    status: Int64
+    detail: str
+    """The cause and, where there is one, the place."""
+    pointer: str | None = None
+    """The JSON pointer of the field at fault."""
+    location: Location | None = None

@@ -1,0 +1,69 @@
+"""The bodies of the POST routes."""
+
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypeAliasType
+
+from shapegate_schemas.base import Int64, RequestModel
+from shapegate_schemas.mlir import (
+    Concat,
+    StablehloScatter,
+    TensorScatter,
+    TmTensorScatter,
+    TosaScatter,
+    TosaTarget,
+)
+from shapegate_schemas.onnx import OnnxConcat, OnnxScatter
+from shapegate_schemas.ttnn import TtnnConcat, TtnnScatter, TtnnTarget
+
+_Concats = Concat | TtnnConcat | OnnxConcat
+_Scatters = (
+    TensorScatter | TosaScatter | StablehloScatter | TmTensorScatter | TtnnScatter | OnnxScatter
+)
+
+ConcatOp = TypeAliasType("ConcatOp", Annotated[_Concats, Field(discriminator="op")])
+ScatterOp = TypeAliasType("ScatterOp", Annotated[_Scatters, Field(discriminator="op")])
+Op = TypeAliasType("Op", Annotated[_Concats | _Scatters, Field(discriminator="op")])
+
+
+class Batch(RequestModel):
+    """Many ops. This is also the format of a JSON ops file."""
+
+    ops: list[Op]
+    """The ops; the report keeps their order."""
+
+
+class ExternalData(RequestModel):
+    """A piece of an ONNX model's external data, which the server never reads from disk."""
+
+    location: str
+    """The file's name as the model records it."""
+    base64: str
+    """The bytes."""
+    offset: Int64 | None = None
+    """Where in that file the bytes start. Default: 0."""
+
+
+class Source(RequestModel):
+    """An MLIR, ONNX or JSON ops file: either `text` or `base64`."""
+
+    name: str
+    """The name that findings show. The server never opens it."""
+    text: str | None = None
+    """The contents of a text file."""
+    base64: str | None = None
+    """The contents of any file, in base64."""
+    external_data: list[ExternalData] | None = None
+    """For an ONNX model, the external data that its indices need."""
+
+
+class Sources(RequestModel):
+    """Files to check together."""
+
+    sources: Annotated[list[Source], Field(min_length=1)]
+    """The files; the report keeps their order."""
+    tosa: TosaTarget | None = None
+    ttnn: TtnnTarget | None = None
+    sizes: dict[str, Int64] | None = None
+    """Values for named sizes, such as `{"height": 57}`."""

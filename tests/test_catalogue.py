@@ -1,0 +1,41 @@
+"""The catalogue's examples are tests, and it lists just the rules that the code can report."""
+
+import ast
+
+import pytest
+
+import shapegate
+from tests.support import ROOT
+
+RULES = {rule.id: rule for rule in shapegate.rules()}
+
+
+def reported(example):
+    report = shapegate.check_source(example)
+    return report.verdict, [found.rule for op in report.ops for found in op.diagnostics]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_failing_example_draws_its_rule(rule):
+    assert rule in reported(RULES[rule].failing)[1]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_repaired_example_is_valid_and_does_not(rule):
+    verdict, rules = reported(RULES[rule].repaired)
+    assert verdict == "valid"
+    assert rule not in rules
+
+
+def test_every_id_in_the_source_is_catalogued():
+    used = {
+        call.args[0].value
+        for path in (ROOT / "app").rglob("*.py")
+        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(call, ast.Call)
+        and getattr(call.func, "id", "") in ("error", "warning", "note", "Diagnostic")
+        and call.args
+        and isinstance(call.args[0], ast.Constant)
+    }
+    assert len(used) > 30
+    assert used <= RULES.keys()
