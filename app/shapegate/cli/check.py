@@ -1,0 +1,97 @@
+"""`shapegate check`: every file through a local or a remote check, into one report."""
+
+import gc
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NamedTuple
+
+from shapegate.checking import check_contents
+from shapegate.cli.inputs import Input, find_inputs
+from shapegate.cli.terminal import progress, wants_colour, write_output
+from shapegate.core.errors import ShapegateError, UnreadableError
+from shapegate.core.report import OpReport, fails, summarize
+from shapegate.formats import render
+from shapegate.formats.text import unread_line
+from shapegate.formats.unread import Unread
+from shapegate.readers.external_data import ExternalReader
+from shapegate.readers.formats import Contents
+from shapegate.readers.found import Options
+from shapegate.readers.settings import limits_from_environment, read_options
+
+Checker = Callable[[str, Contents, Options, ExternalReader], list[OpReport]]
+
+
+class Outcome(NamedTuple):
+    failed: bool
+    incomplete: bool
+
+
+def check(arguments: Namespace) -> Outcome:
+    options = _options(arguments)
+    with _checker(arguments.server) as checker:
+        ops, unread = _check_all(find_inputs(arguments.paths, options.limits), options, checker)
+    for each in unread:
+        print(unread_line(each, wants_colour(sys.stderr)), file=sys.stderr)
+    colour = wants_colour(sys.stdout)
+    write_output(render(summarize(ops), arguments.format, unread=unread, colour=colour))
+    return Outcome(fails(ops, arguments.fail_on), bool(unread))
+
+
+def _options(arguments: Namespace) -> Options:
+    try:
+        return read_options(
+            tosa=_target(arguments, "tosa"),
+            ttnn=_target(arguments, "ttnn"),
+            sizes=dict(arguments.size or ()),
+            ignore=arguments.ignore or (),
+            limits=limits_from_environment(),
+        )
+    except ShapegateError as fault:
+        if not fault.pointer:
+            raise
+        flag = "-".join(fault.pointer.split("/")[1:3])
+        raise UnreadableError(f"--{flag}: {fault.detail}. See `shapegate check --help`") from None
+
+
+def _target(arguments: Namespace, dialect: str) -> dict[str, Any] | None:
+    prefix = f"{dialect}_"
+    stated = {
+        flag.removeprefix(prefix): value
+        for flag, value in vars(arguments).items()
+        if flag.startswith(prefix) and value is not None
+    }
+    return stated or None
+
+
+def _checker(server: str | None) -> AbstractContextManager[Checker]:
+    if server is None:
+        return nullcontext(check_contents)
+    from shapegate.cli.remote import remote_checker
+
+    return remote_checker(server)
+
+
+def _check_all(
+    inputs: Sequence[Input], options: Options, checker: Checker
+) -> tuple[list[OpReport], list[Unread]]:
+    ops: list[OpReport] = []
+    unread: list[Unread] = []
+    with progress(inputs) as pending:
+        for position, each in enumerate(pending):
+            if position:
+                gc.collect(0)  # A cycle may hold the last file's map open.
+            try:
+                ops += _check_one(each, options, checker)
+            except ShapegateError as fault:
+                unread.append(Unread.because(fault, each.name))
+    return ops, unread
+
+
+def _check_one(file: Input, options: Options, checker: Checker) -> list[OpReport]:
+    contents, external = file.read(options.limits)
+    try:
+        return checker(file.name, contents, options, external)
+    except MemoryError:
+        raise ShapegateError("there is not enough memory to check the file") from None

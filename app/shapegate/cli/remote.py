@@ -1,0 +1,144 @@
+"""`--server`: has a Shapegate service do what `checking.check_contents` does here."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx
+import msgspec
+
+from shapegate import __version__
+from shapegate.core.diagnostics import Location, cut
+from shapegate.core.errors import ShapegateError, UnreadableError
+from shapegate.core.limits import MIB
+from shapegate.core.report import OpReport, Report
+from shapegate.readers.external_data import ExternalReader, Piece
+from shapegate.readers.files import inflated
+from shapegate.readers.formats import Contents, identify
+from shapegate.readers.found import Options
+
+# The answer may wait for a worker, and then for the service's deadline of 60 s.
+TIMEOUT = httpx.Timeout(connect=5, write=60, read=300, pool=5)
+PAUSES = (0.5, 1.0, 2.0)
+LONGEST_PAUSE = 10.0
+_WORTH_A_RETRY = {429, 502, 503}
+
+
+class _Problem(msgspec.Struct):
+    detail: str
+    pointer: str | None = None
+    location: Location | None = None
+
+
+@contextmanager
+def remote_checker(url: str) -> Iterator[Callable[..., list[OpReport]]]:
+    headers = {"User-Agent": f"shapegate/{__version__}"}
+    if token := os.environ.get("SHAPEGATE_TOKEN", "").strip():
+        if not (token.isascii() and token.isprintable()):
+            raise UnreadableError("SHAPEGATE_TOKEN must be printable ASCII")
+        headers["Authorization"] = f"Bearer {token}"
+    with httpx.Client(base_url=_base_url(url), headers=headers, timeout=TIMEOUT) as client:
+        yield Service(client).check
+
+
+def _base_url(text: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        raise UnreadableError("--server needs a URL, such as http://127.0.0.1:8000")
+    return url
+
+
+class Service:
+    def __init__(self, client: httpx.Client, sleep: Callable[[float], None] = time.sleep) -> None:
+        self._client = client
+        self._sleep = sleep
+        self._outage: str | None = None
+
+    def check(
+        self, name: str, contents: Contents, options: Options, external: ExternalReader
+    ) -> list[OpReport]:
+        query = _query(options)
+        if pieces := _needed_pieces(name, contents, options, external):
+            body = _sources_request(name, contents, pieces)
+            response = self._post("v1/sources/check", query, body, "application/json")
+        else:
+            query["name"] = name
+            response = self._post("v1/file/check", query, contents, "application/octet-stream")
+        return _read_answer(response)
+
+    def _post(self, route: str, query: dict[str, Any], body: Contents, kind: str) -> httpx.Response:
+        """A check changes nothing on the server, so it is safe to send again."""
+        headers = {"Content-Type": kind, "Content-Length": str(len(body))}
+        pauses = iter(PAUSES)
+        while self._outage is None:
+            pause = next(pauses, None)
+            chunks = (body[start : start + MIB] for start in range(0, len(body), MIB))
+            try:
+                response = self._client.post(route, params=query, content=chunks, headers=headers)
+            except httpx.RequestError as fault:
+                if pause is None or isinstance(fault, httpx.ReadTimeout):
+                    # The remaining files fail at once, rather than each after its own retries.
+                    host = self._client.base_url.netloc.decode()
+                    self._outage = f"no answer from {host}: {str(fault) or type(fault).__name__}"
+                    break
+            else:
+                if pause is None or response.status_code not in _WORTH_A_RETRY:
+                    return response
+                if (asked := response.headers.get("Retry-After", "")).isdecimal():
+                    pause = min(float(asked), LONGEST_PAUSE)
+            self._sleep(pause)
+        raise ShapegateError(self._outage)
+
+
+def _query(options: Options) -> dict[str, Any]:
+    query: dict[str, Any] = {
+        "ignore": sorted(options.ignore),
+        "size": [f"{name}={size}" for name, size in options.sizes.items()],
+    }
+    for dialect, target in options.targets().items():
+        for field, value in target.items():
+            query[f"{dialect}_{field}"] = ",".join(value) if isinstance(value, list) else value
+    return query
+
+
+def _needed_pieces(
+    name: str, contents: Contents, options: Options, external: ExternalReader
+) -> list[Piece]:
+    contents = inflated(contents, options.limits)
+    # Every external tensor has an entry with the key "location".
+    if identify(name, contents) != "onnx" or contents.find(b"location", 0) < 0:
+        return []
+    from shapegate.readers.onnx.model import needed_pieces
+
+    return needed_pieces(contents, options, external)
+
+
+def _sources_request(name: str, contents: Contents, pieces: list[Piece]) -> bytes:
+    """msgspec writes bytes as base64."""
+    external_data = [
+        {"location": piece.location, "offset": piece.offset, "base64": piece.data}
+        for piece in pieces
+    ]
+    source = {"name": name, "base64": contents[:], "external_data": external_data}
+    return msgspec.json.encode({"sources": [source]})
+
+
+def _read_answer(response: httpx.Response) -> list[OpReport]:
+    try:
+        if response.status_code == httpx.codes.OK:
+            return msgspec.json.decode(response.content, type=Report).ops
+        problem = msgspec.json.decode(response.content, type=_Problem)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        status = cut(f"{response.status_code} {response.reason_phrase}", 60)
+        raise ShapegateError(f"the server answered {status}, with no Shapegate report") from None
+    # The detail starts with the place, which the command line prints in its own way.
+    place = "".join(f"{part}: " for part in (problem.location, problem.pointer) if part)
+    detail = problem.detail.removeprefix(place)
+    if response.status_code == httpx.codes.UNAUTHORIZED:
+        detail = "the server wants its token in SHAPEGATE_TOKEN"
+    raise ShapegateError(detail, problem.pointer, problem.location)
