@@ -1,0 +1,86 @@
+"""The outermost ASGI layer: the token, the log, the metrics, and the short way to the checks.
+
+FastAPI's middleware, router and body parsing take longer than a check does. So the check routes
+are declared to FastAPI, which documents them, and are entered from here.
+"""
+
+import hmac
+import time
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from shapegate.server.answers import Answer, problem
+from shapegate.server.checks import Checks
+from shapegate.server.jobs import Kind
+from shapegate.server.logs import Log, RequestEntry
+from shapegate.server.metrics import Metrics
+from shapegate.server.settings import Settings
+
+CHECK_PATHS: dict[str, Kind] = {
+    "/v1/concat/infer": "concat",
+    "/v1/scatter/validate": "scatter",
+    "/v1/batch": "batch",
+    "/v1/sources/check": "sources",
+    "/v1/file/check": "file",
+}
+_GUARDED = ("/v1/", "/metrics")
+_METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
+_UNAUTHORIZED = problem(401, "send the server's token as `Authorization: Bearer <token>`")
+
+
+class Gateway:
+    def __init__(
+        self, app: ASGIApp, settings: Settings, checks: Checks, metrics: Metrics, log: Log
+    ) -> None:
+        self._app = app
+        self._token = (settings.token or "").encode()
+        self._logs_requests = settings.access_log
+        self._checks = checks
+        self._metrics = metrics
+        self._log = log
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = time.perf_counter()
+        path = scope["path"]
+        kind = CHECK_PATHS.get(path)
+        if self._token and path.startswith(_GUARDED) and not self._is_authorized(scope):
+            answer = _UNAUTHORIZED
+        elif kind and scope["method"] == "POST":
+            answer = await self._checks.answer(kind, scope, receive)
+        else:
+            return await self._pass_on(scope, receive, send, started)
+        self._record(scope, path if kind else "other", answer, started)
+        headers = answer.headers()
+        await send({"type": "http.response.start", "status": answer.status, "headers": headers})
+        return await send({"type": "http.response.body", "body": answer.body})
+
+    async def _pass_on(self, scope: Scope, receive: Receive, send: Send, started: float) -> None:
+        async def recording(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                route = getattr(scope.get("route"), "path", "other")
+                self._record(scope, route, Answer(message["status"], b""), started)
+            await send(message)
+
+        await self._app(scope, receive, recording)
+
+    def _is_authorized(self, scope: Scope) -> bool:
+        scheme, _, token = dict(scope["headers"]).get(b"authorization", b"").partition(b" ")
+        return scheme.lower() == b"bearer" and hmac.compare_digest(token.strip(), self._token)
+
+    def _record(self, scope: Scope, route: str, answer: Answer, started: float) -> None:
+        """`route` is a pattern of ours, never the path that the client sent."""
+        entry = RequestEntry(
+            time.time_ns() // 10**6 / 1000,
+            scope["method"] if scope["method"] in _METHODS else "other",
+            route,
+            answer.status,
+            int((time.perf_counter() - started) * 1e6) / 1000,
+            answer.verdict,
+            answer.ops,
+            answer.trace,
+        )
+        self._metrics.count(entry)
+        if self._logs_requests or answer.trace:
+            self._log.entries.append(entry)
