@@ -4,25 +4,22 @@ FastAPI's middleware, router and body parsing take longer than a check does. So 
 are declared to FastAPI, which documents them, and are entered from here.
 """
 
+import asyncio
 import hmac
 import time
+from contextlib import suppress
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from shapegate.server.answers import Answer, problem
 from shapegate.server.checks import Checks
-from shapegate.server.jobs import Kind
+from shapegate.server.connections import Connection
 from shapegate.server.logs import Log, RequestEntry
 from shapegate.server.metrics import Metrics
+from shapegate.server.routes import CHECK_ROUTES
 from shapegate.server.settings import Settings
 
-CHECK_PATHS: dict[str, Kind] = {
-    "/v1/concat/infer": "concat",
-    "/v1/scatter/validate": "scatter",
-    "/v1/batch": "batch",
-    "/v1/sources/check": "sources",
-    "/v1/file/check": "file",
-}
+_LINGER_SECONDS = 1
 _GUARDED = ("/v1/", "/metrics")
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 _UNAUTHORIZED = problem(401, "send the server's token as `Authorization: Bearer <token>`")
@@ -35,6 +32,7 @@ class Gateway:
         self._app = app
         self._token = (settings.token or "").encode()
         self._logs_requests = settings.access_log
+        self._stall_seconds = settings.stall_seconds
         self._checks = checks
         self._metrics = metrics
         self._log = log
@@ -44,17 +42,32 @@ class Gateway:
             return await self._app(scope, receive, send)
         started = time.perf_counter()
         path = scope["path"]
-        kind = CHECK_PATHS.get(path)
+        route = CHECK_ROUTES.get(path)
         if self._token and path.startswith(_GUARDED) and not self._is_authorized(scope):
             answer = _UNAUTHORIZED
-        elif kind and scope["method"] == "POST":
-            answer = await self._checks.answer(kind, scope, receive)
+        elif route and scope["method"] == "POST":
+            answer = await self._checks.answer(route.kind, scope, receive)
         else:
             return await self._pass_on(scope, receive, send, started)
-        self._record(scope, path if kind else "other", answer, started)
-        headers = answer.headers()
-        await send({"type": "http.response.start", "status": answer.status, "headers": headers})
-        return await send({"type": "http.response.body", "body": answer.body})
+        self._record(scope, path if route else "other", answer, started)
+        start = {"type": "http.response.start", "status": answer.status}
+        start["headers"] = answer.headers()
+        connection: Connection = scope["state"]["connection"]
+        if not connection.awaits_body:
+            await send(start)
+            return await send({"type": "http.response.body", "body": answer.body})
+        connection.close_after_answer()
+        await send(start)
+        await send({"type": "http.response.body", "body": answer.body, "more_body": True})
+        await self._discard_body(receive)
+        return await send({"type": "http.response.body"})
+
+    async def _discard_body(self, receive: Receive) -> None:
+        """Closing on a client that is still sending would reset it before it reads the answer."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._stall_seconds):
+                while (await asyncio.wait_for(receive(), _LINGER_SECONDS)).get("more_body"):
+                    pass
 
     async def _pass_on(self, scope: Scope, receive: Receive, send: Send, started: float) -> None:
         async def recording(message: Message) -> None:

@@ -11,6 +11,7 @@ from shapegate import checking
 from shapegate.core.errors import LimitError, ShapegateError
 from shapegate.core.limits import Limits
 from shapegate.core.report import FailOn, OpReport, Report, fails, summarize
+from shapegate.formats import Format, render
 from shapegate.readers.files import inflated
 from shapegate.readers.formats import Contents
 from shapegate.readers.found import Options
@@ -18,7 +19,6 @@ from shapegate.server.answers import JSON, Answer, problem, refusal
 from shapegate.server.logs import trace
 
 Kind = Literal["concat", "scatter", "batch", "sources", "file"]
-ReportFormat = Literal["json", "text", "sarif"]
 
 MEDIA_TYPES = {"json": JSON, "text": "text/plain; charset=utf-8", "sarif": "application/sarif+json"}
 
@@ -42,7 +42,7 @@ class Job(Struct, frozen=True, kw_only=True):
     options: Options
     fail_on: FailOn | None = None
     name: str = "input"
-    format: ReportFormat = "json"
+    format: Format = "json"
 
 
 def run(job: Job, body: Contents) -> Answer:
@@ -89,8 +89,6 @@ def _answer(job: Job, report: OpReport | Report) -> Answer:
     ops = report.ops if isinstance(report, Report) else [report]
     status = 409 if job.fail_on and fails(ops, job.fail_on) else 200
     if isinstance(report, Report) and job.format != "json":
-        from shapegate.formats import render
-
         body = render(report, job.format)
     else:
         body = _encode(report)

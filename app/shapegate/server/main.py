@@ -1,6 +1,7 @@
 """Starts the service."""
 
 import logging
+import math
 import signal
 import socket
 
@@ -8,6 +9,7 @@ import uvicorn
 
 from shapegate.core.errors import ShapegateError
 from shapegate.server.app import create_app
+from shapegate.server.connections import Connection, raise_descriptor_limit
 from shapegate.server.logs import Log
 from shapegate.server.settings import Settings, read_settings
 
@@ -15,11 +17,12 @@ from shapegate.server.settings import Settings, read_settings
 def serve(host: str | None = None, port: int | None = None, workers: int | None = None) -> None:
     """Serve until SIGTERM or SIGINT. None means the `SHAPEGATE_*` variable, else the default."""
     settings = read_settings(host=host, port=port, workers=workers)
+    raise_descriptor_limit()
     log = Log()
     with log.writing(), _listen(settings) as listener:
         config = uvicorn.Config(
             create_app(settings, log),
-            http="zttp",
+            http=Connection,
             ws="none",
             lifespan="on",
             log_config=None,
@@ -27,6 +30,9 @@ def serve(host: str | None = None, port: int | None = None, workers: int | None 
             access_log=False,
             proxy_headers=False,
             server_header=False,
+            timeout_keep_alive=math.ceil(settings.stall_seconds),
+            # Long enough for a job that has just begun to wait, and then uses its whole deadline.
+            timeout_graceful_shutdown=math.ceil(2 * settings.deadline_seconds),
         )
         server = uvicorn.Server(config)
         # uvicorn raises the signal again when it has stopped; a clean stop should exit with 0.

@@ -11,8 +11,9 @@ from shapegate.core.diagnostics import cut, listed
 from shapegate.core.errors import UnreadableError
 from shapegate.core.limits import Limits
 from shapegate.core.report import FailOn
+from shapegate.formats import Format
 from shapegate.readers.settings import read_options
-from shapegate.server.jobs import Job, Kind, ReportFormat
+from shapegate.server.jobs import Job, Kind
 from shapegate_schemas.base import Model
 from shapegate_schemas.mlir import TosaExtension, TosaProfile
 
@@ -41,7 +42,7 @@ class CheckQuery(Model):
 class FileQuery(CheckQuery):
     name: Annotated[str, Field(max_length=4096, examples=["model.mlir"])] = "input"
     """The name that findings show. The server never opens it."""
-    format: ReportFormat = "json"
+    format: Format = "json"
     """The form of the report."""
 
 

@@ -33,7 +33,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 def read_settings(**stated: object) -> Settings:
     """What is stated wins over the environment. An empty variable counts as unset."""
-    settings = {"limits": limits_from_environment()}
+    settings: dict[str, object] = {"limits": limits_from_environment()}
     for setting in msgspec.structs.fields(Settings):
         if setting.name in settings:
             continue

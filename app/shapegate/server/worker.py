@@ -50,9 +50,8 @@ def _serve_one(server: socket.socket, deadline_seconds: float) -> bool:
     size, descriptors, _, _ = socket.recv_fds(server, FRAME_SIZE.size, 1)
     if not size:
         return False
-    job = msgspec.msgpack.decode(
-        server.recv(*FRAME_SIZE.unpack(size), socket.MSG_WAITALL), type=Job
-    )
+    frame = server.recv(FRAME_SIZE.unpack(size)[0], socket.MSG_WAITALL)
+    job = msgspec.msgpack.decode(frame, type=Job)
     # The server enforces the deadline. This alarm ends a job that outlives a killed server.
     signal.alarm(int(deadline_seconds) + 2)
     answer = _run_on_file(job, descriptors[0])
