@@ -79,7 +79,7 @@ def _items(text: str) -> list[str]:
 
 
 def _named_size(text: str) -> tuple[str, int]:
-    name, _, size = text.rpartition("=")
+    name, _, size = map(str.strip, text.rpartition("="))
     if not name or not size.isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=N, such as height=57")
     return name, int(size)

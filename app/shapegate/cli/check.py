@@ -44,7 +44,7 @@ def _options(arguments: Namespace) -> Options:
         return read_options(
             tosa=_target(arguments, "tosa"),
             ttnn=_target(arguments, "ttnn"),
-            sizes=dict(arguments.size or ()),
+            sizes=_sizes(arguments.size or ()),
             ignore=arguments.ignore or (),
             limits=limits_from_environment(),
         )
@@ -53,6 +53,14 @@ def _options(arguments: Namespace) -> Options:
             raise
         flag = "-".join(fault.pointer.split("/")[1:3])
         raise UnreadableError(f"--{flag}: {fault.detail}. See `shapegate check --help`") from None
+
+
+def _sizes(stated: Sequence[tuple[str, int]]) -> dict[str, int]:
+    sizes = dict(stated)
+    for name, size in stated:
+        if sizes[name] != size:
+            raise UnreadableError(f"--size gives {name!r} two values: keep one")
+    return sizes
 
 
 def _target(arguments: Namespace, dialect: str) -> dict[str, Any] | None:

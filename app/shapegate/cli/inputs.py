@@ -10,16 +10,16 @@ from pathlib import Path
 import msgspec
 
 from shapegate.core.errors import ShapegateError, UnreadableError
-from shapegate.core.limits import MIB, Limits
-from shapegate.dialects import OPS
+from shapegate.core.limits import Limits
 from shapegate.readers.external_data import ExternalReader, from_folder, from_pieces
 from shapegate.readers.files import inflated, read_file, read_stream
 from shapegate.readers.formats import Contents
 
 # Bytecode cannot be read, but a folder must not pass with a model in it unchecked.
 _MODEL_SUFFIXES = (".mlir", ".mlirbc", ".onnx")
-_DIALECTS = "|".join(sorted({name.partition(".")[0] for name in OPS}))
-_NAMES_AN_OP = re.compile(rf'"op"\s*:\s*"(?:{_DIALECTS})\.'.encode(), re.IGNORECASE)
+_SKIPPED_FOLDERS = ("node_modules", "site-packages")
+_OP_NAME = re.compile(r"\w\.\w|concat|scatter", re.IGNORECASE)
+_LIKE_OPS = re.compile(rb'"op"\s*:\s*"\w+\.|"ops"\s*:\s*\[\s*\{')
 
 
 class Input(msgspec.Struct):
@@ -43,33 +43,35 @@ class Input(msgspec.Struct):
 
 def find_inputs(paths: Iterable[str], limits: Limits) -> list[Input]:
     """Each file once, in the order given; a folder's files are sorted."""
-    inputs: dict[str, Input] = {}
+    inputs: dict[Path, Input] = {}
     for path in paths:
         found = [Input(path)]
         if path not in ("-", "") and Path(path).is_dir():
             nothing = Input(path, "the folder holds no MLIR, ONNX or JSON ops file")
-            found = list(_in_folder(Path(path), limits)) or [nothing]
+            found = list(_in_folder(Path(path), limits, set())) or [nothing]
         for each in found:
-            inputs.setdefault(os.path.normcase(Path(each.path)), each)
+            inputs.setdefault(Path(each.path), each)
     return list(inputs.values())
 
 
-def _in_folder(folder: Path, limits: Limits) -> Iterator[Input]:
+def _in_folder(folder: Path, limits: Limits, visited: set[Path]) -> Iterator[Input]:
+    """`visited` keeps links between folders from repeating files, or looping."""
+    if (real := folder.resolve()) in visited:
+        return
+    visited.add(real)
     try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        paths = sorted(folder.iterdir())
+        folders = {path for path in paths if path.is_dir()}
     except OSError as fault:
         yield Input(str(folder), f"cannot list the folder: {fault.strerror}")
         return
-    for entry in entries:
-        path, name = folder / entry.name, entry.name.lower().removesuffix(".gz")
-        if name.startswith(".") or name == "node_modules":
+    for path in paths:
+        name = path.name.lower().removesuffix(".gz")
+        if name.startswith(".") or name in _SKIPPED_FOLDERS:
             continue
-        if entry.is_dir():
-            if not entry.is_symlink():
-                yield from _in_folder(path, limits)
-        elif name.endswith(_MODEL_SUFFIXES) or (
-            name.endswith(".json") and _holds_ops(path, limits)
-        ):
+        if path in folders:
+            yield from _in_folder(path, limits, visited)
+        elif name.endswith(_MODEL_SUFFIXES) or (name.endswith(".json") and _is_ops(path, limits)):
             yield Input(str(path))
 
 
@@ -77,21 +79,20 @@ class _Entry(msgspec.Struct):
     op: str = ""
     ops: list["_Entry"] = []
     verdict: str = ""
+    """Set in a report, which names ops too."""
 
 
-def _holds_ops(path: Path, limits: Limits) -> bool:
+def _is_ops(path: Path, limits: Limits) -> bool:
     """Whether a JSON file is meant as an ops file. In doubt it is, so that its check says why."""
     try:
         contents = inflated(read_file(path, limits), limits)
     except ShapegateError:
         return True
-    # Without its zero bytes, an ops file saved as UTF-16 shows too.
-    if not _NAMES_AN_OP.search(contents[:MIB].replace(b"\0", b"")):
-        return False
+    body = contents[: limits.max_json_bytes].removeprefix(codecs.BOM_UTF8)
     try:
-        body = contents[:].removeprefix(codecs.BOM_UTF8)
         top = msgspec.json.decode(body, type=_Entry | list[_Entry])
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        return True
+        # Without its zero bytes, an ops file saved as UTF-16 shows too.
+        return bool(_LIKE_OPS.search(body.replace(b"\0", b"")))
     entries = top if isinstance(top, list) else [top, *top.ops]
-    return any(entry.op and not entry.verdict for entry in entries)
+    return any(_OP_NAME.search(entry.op) and not entry.verdict for entry in entries)

@@ -1,0 +1,92 @@
+import gzip
+import json
+
+import pytest
+
+from shapegate import Limits
+from shapegate.cli.inputs import find_inputs
+from tests.cli.running import (
+    BYTECODE,
+    INVALID_OPS,
+    VALID_MLIR,
+    VALID_OPS,
+    scatter_op,
+    shapegate,
+    write,
+)
+
+
+def chosen(folder, files):
+    write(folder, files)
+    inputs = find_inputs([str(folder)], Limits())
+    return [each.name.removeprefix(f"{folder}/") for each in inputs if not each.fault]
+
+
+def test_models_are_found_in_order(tmp_path):
+    models = ["a/deep/x.onnx", "b.MLIR", "c.mlir.gz", "d.mlirbc"]
+    others = ["notes.txt", "x.onnx.data", ".venv/x.onnx", "node_modules/x.mlir", "._b.mlir"]
+    assert chosen(tmp_path, dict.fromkeys([*others, *reversed(models)], "")) == models
+
+
+OPS_FILES = {
+    "batch": VALID_OPS,
+    "list": json.dumps([scatter_op(None)]),
+    "one op": json.dumps(scatter_op(None)),
+    "marked": VALID_OPS.encode("utf-8-sig"),
+    "UTF-16": VALID_OPS.encode("utf-16"),
+    "gzip": gzip.compress(VALID_OPS.encode()),
+    "cut short": VALID_OPS[:-20],
+    "cut very short": VALID_OPS[:14],
+    "misspelt op": VALID_OPS.replace("tosa.scatter", "tosa.scater"),
+    "misspelt dialect": VALID_OPS.replace("tosa.scatter", "toza.scatter"),
+    "op after many values": json.dumps({"data": {"values": [0] * 400_000}, "op": "tosa.scatter"}),
+}
+OTHER_FILES = {
+    "package": '{"name": "x", "version": "1.0.0"}',
+    "with comments": '// tsconfig\n{"compilerOptions": {}}',
+    "not yet written": "",
+    "patch": '[{"op": "add", "path": "/a"}]',
+    "expectations": '{"a.mlir": {"ops": 1, "op": "tosa.concat"}}',
+    "counts": '{"ops": 12}',
+    "report": '{"verdict": "valid", "ops": [{"op": "tosa.concat", "verdict": "valid"}]}',
+}
+
+
+@pytest.mark.parametrize("kind", OPS_FILES)
+def test_ops_files_are_checked_even_when_broken(tmp_path, kind):
+    assert chosen(tmp_path, {"x.json": OPS_FILES[kind]}) == ["x.json"]
+
+
+@pytest.mark.parametrize("kind", OTHER_FILES)
+def test_other_json_is_passed_over(tmp_path, kind):
+    assert chosen(tmp_path, {"x.json": OTHER_FILES[kind]}) == []
+
+
+def test_linked_folders_are_followed_once(tmp_path):
+    write(tmp_path, {"outside/model.mlir": ""})
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/exports").symlink_to(tmp_path / "outside")
+    (tmp_path / "outside/loop").symlink_to(tmp_path / "models")
+    assert chosen(tmp_path / "models", {}) == ["exports/model.mlir"]
+
+
+def test_a_folder_gives_one_report(tmp_path):
+    write(tmp_path, {"a.mlir": VALID_MLIR, "b/ops.json": INVALID_OPS, "package.json": "{}"})
+    run = shapegate("check", ".", cwd=tmp_path)
+    assert (run.returncode, run.stderr) == (1, "")
+    assert run.stdout.startswith("b/ops.json:1:10: error[duplicate-index]")
+    assert "2 ops: 1 valid, 1 invalid" in run.stdout
+
+
+def test_bytecode_does_not_pass(tmp_path):
+    write(tmp_path, {"a.mlir": VALID_MLIR, "b.mlirbc": BYTECODE})
+    run = shapegate("check", tmp_path)
+    assert run.returncode == 2
+    assert "--mlir-print-op-generic" in run.stderr
+
+
+def test_a_folder_with_nothing_to_check_does_not_pass(tmp_path):
+    write(tmp_path, {"package.json": "{}"})
+    run = shapegate("check", tmp_path)
+    assert run.returncode == 2
+    assert "holds no MLIR, ONNX or JSON ops file" in run.stderr

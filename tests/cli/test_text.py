@@ -1,0 +1,89 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from shapegate.core.diagnostics import Diagnostic, Excerpt, Location
+from shapegate.core.report import OpReport, summarize
+from shapegate.formats import render
+
+
+def op_report(*diagnostics, **fields):
+    verdict = "invalid" if diagnostics else "valid"
+    fields = {"op": "tosa.scatter", "verdict": verdict} | fields
+    return OpReport(diagnostics=list(diagnostics), **fields)
+
+
+def fault(**fields):
+    return Diagnostic("duplicate-index", "error", "row 2 twice", "Merge them.", **fields)
+
+
+def text(*ops, **options):
+    return render(summarize(list(ops)), "text", **options).decode()
+
+
+def test_a_finding_starts_at_its_op_and_marks_its_operand():
+    found = fault(
+        location=Location("m.mlir", 13, 9),
+        excerpt=Excerpt("%data, %idx, %new", 7, 4),
+        origin=Location("model.py", 40, 8),
+    )
+    assert text(op_report(found, location=Location("m.mlir", 12, 10))) == (
+        "m.mlir:12:10: error[duplicate-index]: row 2 twice\n"
+        " 13 | %data, %idx, %new\n"
+        "    |        ^^^^\n"
+        "    = origin: model.py:40:8\n"
+        "    = help: Merge them.\n"
+        "\n"
+        "1 op: 0 valid, 1 invalid, 0 unchecked. 1 error.\n"
+    )
+
+
+def test_an_onnx_finding_names_its_node():
+    place = Location("m.onnx", node="/cache/Put")
+    lines = text(op_report(fault(location=place), op="onnx.ScatterND", location=place)).splitlines()
+    assert lines[:2] == [
+        "m.onnx: error[duplicate-index]: row 2 twice",
+        "  = node: /cache/Put (onnx.ScatterND)",
+    ]
+
+
+def test_a_request_finding_names_its_pointer_and_id():
+    assert text(op_report(fault(pointer="/ops/3/indices"), id=0)).splitlines()[:3] == [
+        "tosa.scatter: error[duplicate-index]: row 2 twice",
+        "  = at: /ops/3/indices (tosa.scatter)",
+        "  = id: 0",
+    ]
+
+
+def test_the_mark_stays_under_its_operand():
+    line = '\t"缓存\x1b" %idx'
+    found = fault(location=Location("m", 1, 1), excerpt=Excerpt(line, line.index("%"), 4))
+    assert text(op_report(found)).splitlines()[1:3] == [
+        ' 1 |  "缓存\\x1b" %idx',
+        "   |             ^^^^",
+    ]
+
+
+def test_the_summary_counts_what_was_not_checked():
+    ops = [op_report(indices=each) for each in ("checked", "runtime", "runtime", "unresolved")]
+    assert text(*ops, op_report(verdict="unchecked")) == (
+        "5 ops: 4 valid, 0 invalid, 1 unchecked. "
+        "Scatter indices not checked: 2 runtime, 1 unresolved.\n"
+    )
+
+
+def test_a_file_without_ops_says_so():
+    assert text() == "0 ops: no concat or scatter was found.\n"
+
+
+def test_colour_is_an_option():
+    assert "\x1b[1;31merror[duplicate-index]\x1b[0m" in text(op_report(fault()), colour=True)
+
+
+@given(st.text(st.characters(), min_size=1))
+def test_a_users_text_stays_on_its_line_and_printable(hostile):
+    place = Location(hostile, 1, 1, hostile)
+    excerpt = Excerpt(hostile, 0, 1)
+    found = Diagnostic(hostile, "error", hostile, hostile, hostile, place, excerpt, place)
+    lines = text(op_report(found, op=hostile, id=hostile, location=place)).split("\n")
+    assert len(lines) == 11
+    assert all(line.isprintable() for line in lines)
