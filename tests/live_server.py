@@ -7,6 +7,7 @@ with live_server(token="secret") as server:
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -44,6 +45,16 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
     return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager

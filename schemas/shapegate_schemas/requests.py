@@ -22,9 +22,20 @@ _Scatters = (
     TensorScatter | TosaScatter | StablehloScatter | TmTensorScatter | TtnnScatter | OnnxScatter
 )
 
-ConcatOp = TypeAliasType("ConcatOp", Annotated[_Concats, Field(discriminator="op")])
-ScatterOp = TypeAliasType("ScatterOp", Annotated[_Scatters, Field(discriminator="op")])
-Op = TypeAliasType("Op", Annotated[_Concats | _Scatters, Field(discriminator="op")])
+ConcatOp = TypeAliasType(
+    "ConcatOp",
+    Annotated[_Concats, Field(discriminator="op", description="A concat of any dialect.")],
+)
+ScatterOp = TypeAliasType(
+    "ScatterOp",
+    Annotated[_Scatters, Field(discriminator="op", description="A scatter of any dialect.")],
+)
+Op = TypeAliasType(
+    "Op",
+    Annotated[
+        _Concats | _Scatters, Field(discriminator="op", description="A concat or a scatter.")
+    ],
+)
 
 
 class Batch(RequestModel):

@@ -19,17 +19,22 @@ _HEADERS = {401: ((b"www-authenticate", b"Bearer"),), 503: ((b"retry-after", b"1
 
 class Answer(Struct, gc=False):
     status: int
-    body: bytes
+    pieces: list[bytes]
+    """The body. A large one is never joined, since each copy would hold up other requests."""
     media_type: str = JSON
     verdict: str | None = None
     ops: int = 0
     trace: str | None = None
     """For the log: where a fault of our own arose."""
 
+    @property
+    def body(self) -> bytes:
+        return b"".join(self.pieces)
+
     def headers(self) -> list[tuple[bytes, bytes]]:
         return [
             (b"content-type", self.media_type.encode()),
-            (b"content-length", b"%d" % len(self.body)),
+            (b"content-length", b"%d" % sum(map(len, self.pieces))),
             (b"x-content-type-options", b"nosniff"),
             *_HEADERS.get(self.status, ()),
         ]
@@ -41,6 +46,10 @@ class RefusalError(ShapegateError):
     def __init__(self, status: int, detail: str) -> None:
         super().__init__(detail)
         self.status = status
+
+
+def client_left() -> RefusalError:
+    return RefusalError(400, "the client left before it had its answer")
 
 
 class _Problem(Struct, omit_defaults=True):
@@ -57,7 +66,7 @@ def problem(
 ) -> Answer:
     title = _TITLES.get(status) or HTTPStatus(status).phrase
     document = _Problem("about:blank", title, status, detail, pointer, location)
-    return Answer(status, msgspec.json.encode(document), PROBLEM_JSON)
+    return Answer(status, [msgspec.json.encode(document)], PROBLEM_JSON)
 
 
 def refusal(fault: ShapegateError) -> Answer:

@@ -5,13 +5,13 @@ from functools import lru_cache, partial
 
 from starlette.types import Receive, Scope
 
-from shapegate.server.answers import Answer
+from shapegate.server.answers import Answer, client_left
 from shapegate.server.inline import INLINE_BYTES, INLINE_KINDS, InlineRunner
 from shapegate.server.jobs import Job, Kind, failure
 from shapegate.server.pool import Pool
 from shapegate.server.query import read_job
 from shapegate.server.settings import Settings
-from shapegate.server.uploads import Upload, client_left
+from shapegate.server.uploads import Upload
 
 # Replacing a worker takes about this long, so a shorter job is better left to finish.
 _ABANDON_SECONDS = 0.5

@@ -12,7 +12,7 @@ from typing import ClassVar
 import zttp
 from uvicorn.protocols.http.zttp_impl import ZttpProtocol
 
-from shapegate.server.answers import Answer, problem
+from shapegate.server.answers import Answer, client_left, problem
 
 _LOOKS_PER_STALL = 4
 _LAST_CALL_SECONDS = 0.5
@@ -57,6 +57,8 @@ class Connection(ZttpProtocol):
 
         The parser loses its place, so the connection serves no further request.
         """
+        if self.transport.is_closing():
+            raise client_left()
         self.flow.pause_reading()
         self.close_after_answer()
         taken = socket.socket(fileno=socket.dup(self.transport.get_extra_info("socket").fileno()))
@@ -65,6 +67,10 @@ class Connection(ZttpProtocol):
 
     def finish_body(self) -> None:
         self.cycle.more_body = False
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._quiet_looks = 0
 
     def shutdown(self) -> None:
         """A request that is already on its way still gets its answer."""

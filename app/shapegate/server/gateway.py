@@ -50,17 +50,21 @@ class Gateway:
         else:
             return await self._pass_on(scope, receive, send, started)
         self._record(scope, path if route else "other", answer, started)
-        start = {"type": "http.response.start", "status": answer.status}
-        start["headers"] = answer.headers()
-        connection: Connection = scope["state"]["connection"]
-        if not connection.awaits_body:
-            await send(start)
-            return await send({"type": "http.response.body", "body": answer.body})
-        connection.close_after_answer()
-        await send(start)
-        await send({"type": "http.response.body", "body": answer.body, "more_body": True})
-        await self._discard_body(receive)
-        return await send({"type": "http.response.body"})
+        return await self._send(answer, scope["state"]["connection"], receive, send)
+
+    async def _send(
+        self, answer: Answer, connection: Connection, receive: Receive, send: Send
+    ) -> None:
+        is_early = connection.awaits_body
+        if is_early:
+            connection.close_after_answer()
+        headers = answer.headers()
+        await send({"type": "http.response.start", "status": answer.status, "headers": headers})
+        for piece in answer.pieces:
+            await send({"type": "http.response.body", "body": piece, "more_body": True})
+        if is_early:
+            await self._discard_body(receive)
+        await send({"type": "http.response.body"})
 
     async def _discard_body(self, receive: Receive) -> None:
         """Closing on a client that is still sending would reset it before it reads the answer."""
@@ -73,7 +77,7 @@ class Gateway:
         async def recording(message: Message) -> None:
             if message["type"] == "http.response.start":
                 route = getattr(scope.get("route"), "path", "other")
-                self._record(scope, route, Answer(message["status"], b""), started)
+                self._record(scope, route, Answer(message["status"], []), started)
             await send(message)
 
         await self._app(scope, receive, recording)

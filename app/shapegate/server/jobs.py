@@ -92,4 +92,4 @@ def _answer(job: Job, report: OpReport | Report) -> Answer:
         body = render(report, job.format)
     else:
         body = _encode(report)
-    return Answer(status, body, MEDIA_TYPES[job.format], report.verdict, len(ops))
+    return Answer(status, [body], MEDIA_TYPES[job.format], report.verdict, len(ops))

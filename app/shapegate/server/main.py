@@ -19,7 +19,7 @@ def serve(host: str | None = None, port: int | None = None, workers: int | None 
     settings = read_settings(host=host, port=port, workers=workers)
     raise_descriptor_limit()
     log = Log()
-    with log.writing(), _listen(settings) as listener:
+    with _listen(settings) as listener, log.writing():
         config = uvicorn.Config(
             create_app(settings, log),
             http=Connection,

@@ -51,21 +51,22 @@ class _Worker:
 
     async def answer(self, job: bytes) -> Answer:
         await self._loop.sock_sendall(self._channel, job)
-        answer = msgspec.msgpack.decode(await self.receive(), type=Answer)
-        answer.body = await self.receive()
+        answer = msgspec.msgpack.decode(b"".join(await self.receive()), type=Answer)
+        answer.pieces = await self.receive()
         return answer
 
-    async def receive(self) -> bytes:
-        return await self._read(*FRAME_SIZE.unpack(await self._read(FRAME_SIZE.size)))
+    async def receive(self) -> list[bytes]:
+        (size,) = FRAME_SIZE.unpack(b"".join(await self._read(FRAME_SIZE.size)))
+        return await self._read(size)
 
-    async def _read(self, size: int) -> bytes:
+    async def _read(self, size: int) -> list[bytes]:
         pieces = []
         while size:
             pieces.append(await self._loop.sock_recv(self._channel, min(size, 2**18)))
             if not pieces[-1]:
                 raise ConnectionResetError
             size -= len(pieces[-1])
-        return b"".join(pieces)
+        return pieces
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):

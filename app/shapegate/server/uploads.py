@@ -13,7 +13,7 @@ from typing import IO, TypeVar
 from starlette.types import Receive, Scope
 
 from shapegate.core.limits import MIB
-from shapegate.server.answers import RefusalError
+from shapegate.server.answers import RefusalError, client_left
 from shapegate.server.connections import Connection
 from shapegate.server.settings import Settings
 
@@ -26,10 +26,6 @@ _PROGRESS_BYTES = 16 * 1024
 _BLOCK_BYTES = MIB
 _BULK_BYTES = 2 * _BLOCK_BYTES
 _ENCODINGS = (b"", b"identity", b"gzip", b"x-gzip")
-
-
-def client_left() -> RefusalError:
-    return RefusalError(400, "the client left before it had its answer")
 
 
 class Upload:

@@ -56,7 +56,7 @@ def _serve_one(server: socket.socket, deadline_seconds: float) -> bool:
     signal.alarm(int(deadline_seconds) + 2)
     answer = _run_on_file(job, descriptors[0])
     signal.alarm(0)
-    _send(server, msgspec.msgpack.encode(msgspec.structs.replace(answer, body=b"")))
+    _send(server, msgspec.msgpack.encode(msgspec.structs.replace(answer, pieces=[])))
     _send(server, answer.body)
     os.close(descriptors[0])
     return True
