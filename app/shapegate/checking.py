@@ -127,7 +127,7 @@ def _read(
 
             return read_onnx(name, contents, options, external)
         case "mlir":
-            from shapegate.readers.mlir import read_mlir
+            from shapegate.readers.mlir.module import read_mlir
 
             return read_mlir(name, contents, options)
 

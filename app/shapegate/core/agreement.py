@@ -1,7 +1,7 @@
 """Rules of the form "these operands must agree", which concats and scatters share."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from shapegate.core.diagnostics import Diagnostic, bracketed, cut, error, first_few
@@ -31,6 +31,12 @@ def odd_ones_out(values: Mapping[str, T]) -> Iterator[tuple[str, str]]:
         usual = counts.most_common(1)[0][0]
         reference = next(pointer for pointer, value in values.items() if value == usual)
         yield from ((pointer, reference) for pointer, value in values.items() if value != usual)
+
+
+def usual_dtype(tensors: Iterable[TensorType]) -> str:
+    """Where operands disagree, the element type that was most likely meant."""
+    dtypes = [tensor.dtype for tensor in tensors]
+    return dtypes[0] if len(set(dtypes)) == 1 else Counter(dtypes).most_common(1)[0][0]
 
 
 def same_dtype(operands: Operands) -> list[Diagnostic]:

@@ -1,13 +1,13 @@
 """Tells which reader a file is for, and names the files that none can read."""
 
 import codecs
+import mmap
 import re
-from mmap import mmap
 from typing import Literal
 
 from shapegate.core.errors import UnreadableError, UnsupportedFormatError
 
-Contents = bytes | mmap
+Contents = bytes | mmap.mmap
 Format = Literal["mlir", "onnx", "json"]
 
 _FIRST_MARK = re.compile(rb"(?:\xef\xbb\xbf)?\s*+")
@@ -45,3 +45,9 @@ def refuse_wide_text(head: bytes) -> None:
         raise UnsupportedFormatError(
             "this is UTF-16 or UTF-32 text, as Windows PowerShell's `>` writes. Save it as UTF-8"
         )
+
+
+def release(contents: Contents, end: int) -> None:
+    """Let go of the mapped pages before `end`; touching them again reads them again."""
+    if isinstance(contents, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        contents.madvise(mmap.MADV_DONTNEED, 0, end)

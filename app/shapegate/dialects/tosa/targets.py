@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from shapegate.core.agreement import Operands, named
+from shapegate.core.agreement import Operands, named, usual_dtype
 from shapegate.core.diagnostics import Diagnostic, cut, error, listed, note
 from shapegate.core.dtypes import element_bits
 from shapegate.core.ops import Attributes, ConcatOp, ScatterOp, read_attributes
@@ -81,7 +81,7 @@ def concat_fits_target(
 ) -> list[Diagnostic]:
     diagnostics = fits_level(operands, result, target) + input_count_fits(len(op.inputs), target)
     if check_dtype and op.inputs:
-        dtype = op.inputs[0].dtype
+        dtype = usual_dtype(operands.values())
         what = f"tosa.concat of {cut(dtype)}"
         diagnostics += dtype_is_enabled(what, "/inputs/0", dtype, CONCAT_NEEDS, target)
     return diagnostics
@@ -93,7 +93,8 @@ def scatter_fits_target(
     diagnostics = fits_level(operands, result, target)
     if not check_dtype:
         return diagnostics
-    dtype, index = op.data.dtype, op.indices.dtype
+    dtype = usual_dtype(tensor for at, tensor in operands.items() if at != "/indices")
+    index = op.indices.dtype
     what = f"tosa.scatter of {cut(dtype)} with {cut(index)} indices"
     faults = dtype_is_enabled(what, "/data", dtype, SCATTER_NEEDS.get(index, {}), target)
     draft = DRAFT_SCATTER_NEEDS.get(index, {})

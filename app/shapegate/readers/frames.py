@@ -1,0 +1,18 @@
+"""Picks, from a recorded stack, the frame that the user wrote."""
+
+import re
+from collections.abc import Sequence
+
+from shapegate.core.diagnostics import Location
+
+_LIBRARY = re.compile(
+    r"(?:site|dist)-packages/|/lib/python\d|^<"
+    r"|(?:^|/)(?:jax|jaxlib|flax|optax|keras|tensorflow)/(?:_?src|python|linen|nnx|core)/"
+    r"|(?:^|/)(?:torch/(?:nn|fx|onnx|export|utils|_\w+)|torch_mlir|onnxscript)/"
+)
+
+
+def users_frame(innermost_first: Sequence[Location]) -> Location | None:
+    """The innermost frame outside any library, or else the innermost."""
+    own = (each for each in innermost_first if not _LIBRARY.search(each.file.replace("\\", "/")))
+    return next(own, innermost_first[0] if innermost_first else None)

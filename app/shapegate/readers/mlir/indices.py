@@ -1,0 +1,93 @@
+"""The values of a scatter's indices, once for each call site that they depend on."""
+
+from shapegate.core.diagnostics import bracketed, cut
+from shapegate.core.errors import UnreadableError
+from shapegate.core.limits import Budget, UnresolvedError
+from shapegate.core.ops import FixedIndices, IndexValues, UnknownIndices
+from shapegate.core.tensor_type import TensorType
+from shapegate.readers.integers import Array, is_integer, wrapped
+from shapegate.readers.mlir.evaluation.computing import has_shape
+from shapegate.readers.mlir.evaluation.evaluator import CONSTANTS, Evaluator
+from shapegate.readers.mlir.evaluation.graph import BlockedError, Frame
+from shapegate.readers.mlir.evaluation.step import Unfilled
+from shapegate.readers.mlir.scopes import Function, Scopes
+from shapegate.readers.mlir.statements import Statement
+
+CallChain = tuple[Statement, ...]
+"""The calls that lead to a function, outermost first."""
+
+
+class IndexFinder:
+    def __init__(self, scopes: Scopes, budget: Budget) -> None:
+        self._scopes = scopes
+        self._budget = budget
+        self._evaluator = Evaluator(scopes, budget)
+        self._outermost: dict[Function | None, Frame] = {}
+        self._literals: dict[int, Array] = {}
+
+    def values(self, scatter: Statement, operand: str, declared: TensorType) -> list[IndexValues]:
+        if not is_integer(declared.dtype):
+            return [UnknownIndices("unresolved", "their type is no integer of up to 64 bits")]
+        try:
+            definition = self._scopes.definition(operand, scatter.start)
+            if definition and definition.statement.name in CONSTANTS:
+                return [self._literal(definition.statement, declared)]
+        except UnresolvedError as obstacle:
+            return [UnknownIndices("unresolved", str(obstacle))]
+        except UnreadableError as fault:
+            raise UnreadableError(f"its indices cannot be read: {fault.detail}") from None
+        return self._at_each_call_site(scatter, operand, declared)
+
+    def _literal(self, constant: Statement, declared: TensorType) -> FixedIndices:
+        literals = self._evaluator.literals
+        if constant.start not in self._literals:
+            self._literals[constant.start] = literals.decode(constant)
+        array = _as_indices(self._literals[constant.start], declared)
+        return FixedIndices(array, direct=literals.is_plain(constant))
+
+    def _at_each_call_site(
+        self, scatter: Statement, operand: str, declared: TensorType
+    ) -> list[IndexValues]:
+        """Callers are looked at only as far out as the indices depend on their arguments."""
+        found: list[IndexValues] = []
+        chains: list[CallChain] = [()]
+        for chain in chains:
+            function = self._scopes.function_at((*chain, scatter)[0].start)
+            try:
+                self._budget.spend(steps=len(chain))
+                array = self._evaluator.evaluate(
+                    self._frame(function, chain), operand, scatter.start
+                )
+                if isinstance(array, Unfilled):
+                    raise UnresolvedError("they are read from a `tensor.empty`")
+                found.append(FixedIndices(_as_indices(array, declared), False, _described(chain)))
+            except BlockedError as blocked:
+                callers = self._scopes.callers.get(function, []) if blocked.on_argument else []
+                if self._scopes.is_recursive(function):
+                    callers = []
+                chains += [(call, *chain) for call in callers]
+                if not (callers and function and function.private):
+                    found.append(UnknownIndices(blocked.status, str(blocked)))
+            except (UnresolvedError, UnreadableError) as obstacle:
+                return [*found, UnknownIndices("unresolved", str(obstacle))]
+        return found
+
+    def _frame(self, function: Function | None, chain: CallChain) -> Frame:
+        frame = self._outermost.setdefault(function, Frame(function))
+        for call in chain:
+            frame = self._evaluator.called(frame, call)
+        return frame
+
+
+def _as_indices(array: Array, declared: TensorType) -> Array:
+    if not has_shape(array, declared) or array.dtype.kind == "f":
+        raise UnreadableError(
+            f"they are defined as {bracketed(array.shape)} of {array.dtype}, "
+            f"but used as {cut(str(declared))}"
+        )
+    return wrapped(array, "i1") if array.dtype == bool else array
+
+
+def _described(chain: CallChain) -> str | None:
+    lines = [str(call.line) for call in reversed(chain)]
+    return cut(f"when called from line {' from line '.join(lines)}") if lines else None

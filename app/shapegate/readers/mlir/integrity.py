@@ -1,0 +1,90 @@
+"""Refuses text that is not a whole MLIR file, so that no fragment passes for a clean model."""
+
+import re
+
+from shapegate.core.diagnostics import cut
+from shapegate.core.errors import UnreadableError
+from shapegate.core.limits import Limits
+from shapegate.readers.mlir.text import Text
+
+_OPENING = re.compile(
+    r"""\s*+(?:[#!][\w$.-]+\s*= | %[\w$.-] | (?:module|func)\b | "\w+\.[\w.$]+"\s*\( | \{-\#
+    | [a-z_]\w*\.[\w.$]+\s*+[\w@%{(<"])""",
+    re.ASCII | re.VERBOSE,
+)
+_ANY_OP = re.compile(r"\bmodule\b|\bfunc\b|%[\w$.-]|\w\s*@", re.ASCII)
+_WHOLE_ENDING = re.compile(
+    r"""(?:[})\]"] | (?<!-)> | \breturn | (?:[:,]|->|\bto)\s*(?:!\w+|index|b?f\d\d|[su]?i\d+)
+    | =\s*(?:-?\d+|true|false|[#!]\w+|b?f\d\d|[su]?i\d+))\Z""",
+    re.ASCII | re.VERBOSE,
+)
+_LOCATION_USE = re.compile(r"\((#loc\d*)")
+_LOCATION_ALIAS = re.compile(r"(#loc\d*) *=")
+
+_BINARY = bytes([*range(9), 11, *range(14, 26), *range(27, 32)])
+_MARKS = b"()[]{}" + _BINARY
+_NO_MARKS = bytes(set(range(256)) - set(_MARKS))
+_MARK = re.compile(b"[%s]" % re.escape(_MARKS))
+_CLOSERS = dict(zip(b"([{", b")]}", strict=True))
+
+
+def require_mlir(text: Text) -> None:
+    code = text.code
+    if not _OPENING.match(code):
+        first = re.search(r"\S[^\n]{0,60}", code)
+        if first is None:
+            raise UnreadableError("the file holds nothing but comments")
+        line = text.source[first.start() : first.end()]
+        raise text.refusal(
+            f"this is not MLIR text: it starts with {cut(line, 40)!r}", first.start()
+        )
+    if not _ANY_OP.search(code):
+        raise UnreadableError("the file holds no operation: it is cut short, or is not MLIR")
+
+
+def find_damage(text: Text, limits: Limits) -> UnreadableError | None:
+    """What shows the file to be cut short or garbled, if anything does."""
+    if text.unclosed_string is not None:
+        return text.refusal(
+            "this string is never closed: the file is cut short or garbled", text.unclosed_string
+        )
+    return _unbalanced_bracket(text, limits) or _broken_ending(text)
+
+
+def _unbalanced_bracket(text: Text, limits: Limits) -> UnreadableError | None:
+    marks = text.code_bytes.translate(None, _NO_MARKS)
+    for _ in range(min(16, limits.max_nesting // 3)):
+        marks = marks.replace(b"()", b"").replace(b"[]", b"").replace(b"{}", b"")
+    if not marks:
+        return None
+    code, open_at = text.code_bytes, []
+    for match in _MARK.finditer(code):
+        at, mark = match.start(), match[0][0]
+        if mark in _CLOSERS:
+            open_at.append(at)
+            limits.enforce("max_nesting", len(open_at), "the nesting of brackets")
+        elif mark in _BINARY:
+            return text.refusal("this is binary data, not MLIR text", at)
+        elif not open_at:
+            return text.refusal(f"this `{chr(mark)}` closes nothing: the file is garbled", at)
+        elif _CLOSERS[code[opened := open_at.pop()]] != mark:
+            return text.refusal(f"this `{chr(code[opened])}` is closed by `{chr(mark)}`", opened)
+    if open_at:
+        bracket = chr(code[open_at[-1]])
+        return text.refusal(f"the file is cut short: this `{bracket}` is never closed", open_at[-1])
+    return None
+
+
+def _broken_ending(text: Text) -> UnreadableError | None:
+    code = text.code
+    end = len(code)
+    while code[end - 1].isspace():
+        end -= 1
+    line = code[code.rfind("\n", 0, end) + 1 : end]
+    if not _WHOLE_ENDING.search(line[-80:]) or line.count("<") > line.count(">") + line.count("<="):
+        return text.refusal("the file is cut short here", end - 1)
+    if _LOCATION_ALIAS.match(line) and (
+        undefined := set(_LOCATION_USE.findall(code)).difference(_LOCATION_ALIAS.findall(code))
+    ):
+        return text.refusal(f"the file is cut short: {min(undefined)} is never defined", end - 1)
+    return None

@@ -1,0 +1,248 @@
+"""Finds, on demand, the op that defines a value, the function around it, and its callers."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+
+from msgspec import Struct
+
+from shapegate.core.errors import UnreadableError
+from shapegate.readers.mlir.statements import Part, Statement
+from shapegate.readers.mlir.syntax import RESULTS, VALUE, closing, items
+from shapegate.readers.mlir.text import Span
+
+_BRACE = re.compile(r"[{}]")
+_VALUES = re.compile(rf'({RESULTS})\s*+(?:=\s*+(?=["\w])(?!\d)())?', re.ASCII)
+_VALUE = re.compile(VALUE, re.ASCII)
+_RESULT = re.compile(r"(%[\w$.-]+)(?::(\d{1,9}))?", re.ASCII)
+_ARGUMENT = re.compile(rf"({VALUE})\s*+:", re.ASCII)
+_ANY_ARGUMENT = re.compile(rf"({VALUE})\s*+(?::[^,()]*+(?:\(|,|\))|=\s*+[%\d-])", re.ASCII)
+_LABEL = re.compile(r"\{\s*+\^[\w$.-]++\s*+(?=\()", re.ASCII)
+_FUNCTION = re.compile(r'func(?:\s++(?:(?:private|public|nested)\s++)?@|"\s*+\(\s*+\))', re.ASCII)
+_CALL = re.compile(r'call(?:\s++@|"\s*+\()')
+_WHILE = re.compile(r'while"?\s*+\(')
+_SYMBOL = re.compile(r'@(?:"([^"]*)"|([\w$.-]+))', re.ASCII)
+_TERMINATOR = re.compile(r'(?:return|yield)(?![\w.])(?!"?\s*+=)', re.ASCII)
+_NAME_SO_FAR = re.compile(r'[\w.]*+"?[%#@^]?', re.ASCII)
+_LOCATION = re.compile(r"\sloc\s*\(")
+
+
+class Function(Struct, eq=False):
+    name: str
+    private: bool
+    body: Span
+    arguments: dict[str, int]
+    """Each name's position."""
+
+
+class Definition(Struct, frozen=True):
+    statement: Statement
+    result: int
+
+
+class Scopes:
+    def __init__(self, part: Part) -> None:
+        self.part = part
+        self._code = part.text.code
+        self._statements: dict[int, Statement] = {}
+        self._results: dict[Span, dict[str, list[tuple[int, int]]]] = {}
+        self._terminators: dict[Span, Statement | None] = {}
+        self._ends = {-1: part.end}
+        self._braces, self._blocks = [part.start - 1], [-1]
+        opened = [-1]
+        for brace in _BRACE.finditer(self._code, part.start, part.end):
+            if brace[0] == "{":
+                opened.append(brace.start())
+            elif len(opened) > 1:
+                self._ends[opened.pop()] = brace.end()
+            self._braces.append(brace.start())
+            self._blocks.append(opened[-1])
+
+    def block_at(self, offset: int) -> Span:
+        """The innermost braces around `offset`; outside any, from -1 to the part's end."""
+        start = self._blocks[bisect_left(self._braces, offset) - 1]
+        return start, self._ends.get(start, self.part.end)
+
+    def block_beside(self, block: Span) -> Span:
+        """The body that an attribute dictionary belongs to: the next block, or else the last."""
+        following = bisect_left(self._braces, block[1])
+        if following < len(self._braces):
+            start = self._braces[following]
+            if self._code[start] == "{" and not self._code[block[1] : start].strip():
+                return self.block_at(start + 1)
+        return self.block_at(self._braces[bisect_left(self._braces, block[0]) - 1])
+
+    def statement(self, start: int) -> Statement:
+        if start not in self._statements:
+            self._statements[start] = Statement(self.part, start, self.block_at(start)[1])
+        return self._statements[start]
+
+    def definition(self, value: str, used_at: int) -> Definition | None:
+        """None for a block argument, and for a value that nothing defines."""
+        name, _, number = value.partition("#")
+        function = self.function_at(used_at)
+        candidates = self._results_in(
+            function.body if function else (self.part.start, self.part.end)
+        ).get(name, [])
+        for position in reversed(range(bisect_left(candidates, (used_at, 0)))):
+            start, first_result = candidates[position]
+            if used_at < self.block_at(start)[1] and self.statement(start).end <= used_at:
+                return Definition(self.statement(start), first_result + int(number[:9] or 0))
+        return None
+
+    def _results_in(self, span: Span) -> dict[str, list[tuple[int, int]]]:
+        if span not in self._results:
+            results = defaultdict(list)
+            for match in _VALUES.finditer(self._code, *span):
+                if match[2] is not None:
+                    count = 0
+                    for name, several in _RESULT.findall(match[1]):
+                        results[name].append((match.end(), count))
+                        count += int(several or 1)
+            self._results[span] = results
+        return self._results[span]
+
+    @cached_property
+    def block_arguments(self) -> set[str]:
+        return set(_ANY_ARGUMENT.findall(self._code, self.part.start, self.part.end))
+
+    def arguments(self, region: Span) -> dict[str, str]:
+        """The names and types after the region's first label."""
+        label = _LABEL.match(self._code, *region)
+        if label is None:
+            return {}
+        listed = self._code[label.end() + 1 : closing(self._code, label.end(), region[1]) - 1]
+        pairs = (_LOCATION.split(item)[0].partition(":") for item in items(listed))
+        return {name.strip(): spelled for name, _, spelled in pairs}
+
+    def terminator(self, region: Span) -> Statement | None:
+        """None unless the region has exactly one way out."""
+        if region not in self._terminators:
+            exits = [
+                start
+                for start in self._names(_TERMINATOR, *region)
+                if self.block_at(start) == region
+            ]
+            self._terminators[region] = self.statement(exits[0]) if len(exits) == 1 else None
+        return self._terminators[region]
+
+    def free_values(self, region: Span, values: list[str], used_at: int) -> set[str]:
+        """What these values depend on that no op of the region defines."""
+        pending, seen, free = [(value, used_at) for value in values], set(), set()
+        while pending:
+            value, at = pending.pop()
+            definition = self.definition(value, at)
+            if definition is None or definition.statement.start < region[0]:
+                free.add(value)
+            elif (start := definition.statement.start) not in seen:
+                seen.add(start)
+                uses = _VALUE.findall(self._code, start, definition.statement.end)
+                pending += [(use, start) for use in uses]
+        return free
+
+    def _names(self, ending: re.Pattern[str], start: int, end: int) -> list[int]:
+        """Where the op names start whose last word matches."""
+        starts = []
+        for match in ending.finditer(self._code, start, end):
+            before = _NAME_SO_FAR.match(
+                self._code[max(0, match.start() - 40) : match.start()][::-1]
+            )
+            assert before
+            if before[0][:1] in ("", ".") and before[0][-1:] not in tuple("%#@^"):
+                starts.append(match.start() - before.end())
+        return starts
+
+    @cached_property
+    def _functions(self) -> list[Function]:
+        functions: list[Function] = []
+        for start in self._names(_FUNCTION, self.part.start, self.part.end):
+            if functions and start < functions[-1].body[1]:
+                continue
+            try:
+                statement = self.statement(start)
+                if statement.regions:
+                    functions.append(self._function(statement))
+            except UnreadableError:
+                break
+        return functions
+
+    def _function(self, statement: Statement) -> Function:
+        body, head = statement.regions[-1], statement.head
+        if statement.generic:
+            name = re.search(r'sym_name\s*=\s*"([^"]*)"', head)
+            private = bool(re.search(r'sym_visibility\s*=\s*"private"', head))
+            return Function(name[1] if name else "", private, body, _numbered(self.arguments(body)))
+        private = head.lstrip().startswith("private")
+        return Function(symbol_in(head), private, body, _numbered(_ARGUMENT.findall(head)))
+
+    def function_at(self, offset: int) -> Function | None:
+        latest = bisect_right(self._functions, offset, key=lambda function: function.body[0]) - 1
+        if latest >= 0 and offset < self._functions[latest].body[1]:
+            return self._functions[latest]
+        return None
+
+    @cached_property
+    def _symbols(self) -> dict[tuple[Span, str], Function]:
+        return {(self.block_at(each.body[0]), each.name): each for each in self._functions}
+
+    def callee(self, call: Statement) -> Function | None:
+        caller = self.function_at(call.start)
+        module = self.block_at(caller.body[0] if caller else call.start)
+        return self._symbols.get((module, symbol_in(call.head)))
+
+    @cached_property
+    def callers(self) -> dict[Function | None, list[Statement]]:
+        callers = defaultdict(list)
+        for start in self._names(_CALL, self.part.start, self.part.end):
+            call = self.statement(start)
+            callers[self.callee(call)].append(call)
+        return dict(callers)
+
+    def is_recursive(self, function: Function | None) -> bool:
+        return function is not None and function in self._recursive
+
+    @cached_property
+    def _recursive(self) -> set[Function | None]:
+        """The functions that are in a cycle of calls, or that only such a cycle leads to."""
+        order = TopologicalSorter(
+            {
+                callee: {self.function_at(call.start) for call in calls}
+                for callee, calls in self.callers.items()
+                if callee
+            }
+        )
+        with suppress(CycleError):
+            order.prepare()
+        remaining = set(self.callers)
+        while ready := order.get_ready():
+            remaining.difference_update(ready)
+            order.done(*ready)
+        return remaining
+
+    def loops_around(self, offset: int) -> Iterator[Statement]:
+        """Each `while` whose regions hold `offset`, innermost first."""
+        block = self.block_at(offset)
+        while block[0] >= 0:
+            if loop := self._loops.get(block):
+                yield loop
+            block = self.block_at(block[0])
+
+    @cached_property
+    def _loops(self) -> dict[Span, Statement]:
+        loops = map(self.statement, self._names(_WHILE, self.part.start, self.part.end))
+        return {region: loop for loop in loops for region in loop.regions}
+
+
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    return {name: position for position, name in enumerate(names)}
+
+
+def symbol_in(head: str) -> str:
+    """The function that an op names, which in generic form need not be its first symbol."""
+    named = re.search(r"\b(?:callee|decomposition)\s*=", head)
+    symbol = _SYMBOL.search(head, named.end() if named else 0)
+    return (symbol[1] or symbol[2] or "") if symbol else ""

@@ -1,0 +1,168 @@
+"""MLIR text, prepared for scanning: weights cut out, comments and strings made harmless."""
+
+import codecs
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from shapegate.core.diagnostics import Excerpt, Location
+from shapegate.core.errors import UnreadableError
+from shapegate.readers.formats import Contents, release
+
+Span = tuple[int, int]
+
+_LONG = 2048
+_STRIDE = 4 * 2**20
+_ELLIPSIS = "..."
+_LITERAL_START = re.compile(rb'"0x|dense<\[|\n')
+_SPLIT_MARKER = "// -----"
+_EXCERPT_WIDTH = 100
+
+_PLAIN_STRING = r'"[\w.]*+"'
+_STRING_OR_COMMENT = r'(?:("(?:[^"\\\n]++|\\.)*+"?)|(//[^\n]*+)|\Z)'
+# Skipping up to one character is several times faster than up to either of two.
+_UP_TO_STRING = re.compile(rf'(?:[^"]++|{_PLAIN_STRING})*+{_STRING_OR_COMMENT}', re.ASCII)
+_UP_TO_EITHER = re.compile(rf'(?:[^"/]++|{_PLAIN_STRING}|/(?!/))*+{_STRING_OR_COMMENT}', re.ASCII)
+
+
+class Text:
+    """`source` is the file less its long literals. `code` is the same, offset for offset, with
+    comments blanked and with strings blanked unless they are one word."""
+
+    def __init__(self, name: str, contents: Contents) -> None:
+        self.name = name
+        self._contents = contents
+        self._cut_offsets: list[int] = []
+        self._cut_spans: list[Span] = []
+        self._cut_lengths = [0]
+        self.source = self._without_long_literals()
+        self.split_markers: list[int] = []
+        self.unclosed_string: int | None = None
+        self.code = self._masked()
+        self.code_bytes = self.code.encode("ascii", errors="replace")
+
+    def _without_long_literals(self) -> str:
+        contents, pieces, length = self._contents, [], 0
+        kept_from = len(codecs.BOM_UTF8) if contents[:3] == codecs.BOM_UTF8 else 0
+        for start, end in _long_literals(contents):
+            pieces += [_decoded(contents[kept_from:start]), _ELLIPSIS]
+            length += len(pieces[-2])
+            self._cut_offsets.append(length)
+            self._cut_spans.append((start, end))
+            self._cut_lengths.append(self._cut_lengths[-1] + end - start - len(_ELLIPSIS))
+            length += len(_ELLIPSIS)
+            kept_from = end
+        return "".join([*pieces, _decoded(contents[kept_from:])])
+
+    def _masked(self) -> str:
+        source, pieces, copied = self.source, [], 0
+        for match in (_UP_TO_EITHER if "/" in source else _UP_TO_STRING).finditer(source):
+            if string := match[1]:
+                if len(string) < 2 or string[-1] != '"':
+                    self.unclosed_string = self.unclosed_string or match.start(1)
+                pieces += [source[copied : match.start(1)], '"'.ljust(len(string) - 1, "_")]
+                pieces.append('"' if len(string) > 1 else "")
+            elif comment := match[2]:
+                if comment.startswith(_SPLIT_MARKER):
+                    self.split_markers.append(match.start(2))
+                pieces += [source[copied : match.start(2)], " " * len(comment)]
+            else:
+                break
+            copied = match.end()
+        return "".join([*pieces, source[copied:]]) if pieces else source
+
+    def literal(self, start: int, end: int) -> bytes:
+        """The file's bytes for this span of `code`, with whatever was cut out of it."""
+        pieces = []
+        for cut in range(
+            bisect_left(self._cut_offsets, start), bisect_left(self._cut_offsets, end)
+        ):
+            offset = self._cut_offsets[cut]
+            if self.code.startswith(_ELLIPSIS, offset):
+                pieces += [
+                    self.code_bytes[start:offset],
+                    self._contents[slice(*self._cut_spans[cut])],
+                ]
+                start = offset + len(_ELLIPSIS)
+        return b"".join(filter(None, [*pieces, self.code_bytes[start:end]]))
+
+    def with_strings(self, start: int, end: int) -> str:
+        """This span of `code`, with its strings as the file has them."""
+        code = self.code[start:end]
+        if '"' not in code:
+            return code
+        return re.sub(r'"_+"', lambda at: self.source[start + at.start() : start + at.end()], code)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        ends = np.flatnonzero(np.frombuffer(self.code_bytes, np.uint8) == ord("\n")).tolist()
+        return [-1, *ends, len(self.code)]
+
+    def location(self, offset: int) -> Location:
+        line = bisect_left(self._line_ends, offset)
+        before = self._line_ends[line - 1]
+        column = offset - before
+        if cuts := self._cut_offsets:
+            lengths = self._cut_lengths
+            column += lengths[bisect_left(cuts, offset)] - lengths[bisect_right(cuts, before)]
+        return Location(self.name, line, column)
+
+    def excerpt(self, offset: int, length: int) -> Excerpt:
+        line = bisect_left(self._line_ends, offset)
+        first, last = self._line_ends[line - 1] + 1, self._line_ends[line]
+        start = max(first, min(offset - _EXCERPT_WIDTH // 2, last - _EXCERPT_WIDTH))
+        if offset + length - first <= _EXCERPT_WIDTH:
+            start = first
+        end = min(last, start + _EXCERPT_WIDTH)
+        lead = _ELLIPSIS if start > first else ""
+        text = lead + self.source[start:end] + (_ELLIPSIS if end < last else "")
+        return Excerpt(text.rstrip(), len(lead) + offset - start, min(length, end - offset))
+
+    def refusal(self, detail: str, offset: int) -> UnreadableError:
+        return UnreadableError(detail, location=self.location(offset))
+
+
+def _decoded(piece: bytes) -> str:
+    text = piece.decode("utf-8", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _long_literals(contents: Contents) -> Iterator[Span]:
+    """The insides of long `"0x..."` and `dense<[...]>`, which only a long line can hold."""
+    at = 0
+    while at + _LONG < len(contents):
+        if (line_end := contents.rfind(b"\n", at, at + _LONG)) >= 0:
+            at = line_end + 1
+            continue
+        opening = _LITERAL_START.search(contents, at)
+        if opening is None:
+            return
+        at = opening.end()
+        if opening[0] == b"\n":
+            continue
+        is_hex = opening[0] == b'"0x'
+        closer, spoilers = (b'"', b"\n\r\\") if is_hex else (b">", b'\n\r"/')
+        start, at = at, _first_of(contents, at, closer + spoilers)
+        end = at if is_hex else at - 1
+        closed = contents[end : at + 1] == (b'"' if is_hex else b"]>")
+        if closed and end - start >= _LONG:
+            yield start, end
+
+
+def _first_of(contents: Contents, start: int, marks: bytes) -> int:
+    """Searches in growing strides that stay in the cache, and gives back the memory behind it."""
+    stride = _LONG
+    while start < len(contents):
+        limit = end = min(start + stride, len(contents))
+        for mark in marks:
+            if (found := contents.find(bytes([mark]), start, end)) >= 0:
+                end = found
+        if end < limit:
+            return end
+        if stride == _STRIDE:
+            release(contents, end)
+        start, stride = end, min(stride * 4, _STRIDE)
+    return len(contents)
