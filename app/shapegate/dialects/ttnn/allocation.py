@@ -60,7 +60,7 @@ def dtype_exists(tensor: Tensor, chip: Chip) -> None:
             tensor.pointer,
             f"{tensor.name} is {tensor.dtype} in {tensor.layout} layout, "
             f"but that dtype exists only as {facts.layouts[0]}",
-            f"Keep it {facts.layouts[0]}, or typecast it to BFLOAT16 first.",
+            "Typecast it to BFLOAT16, which has both layouts.",
         )
     if chip.name not in facts.chips and not tensor.memory.on_host:
         message = f"{tensor.name} is {tensor.dtype}, which {chip.name} does not have"

@@ -137,7 +137,7 @@ def joins_ragged_tiles(run: Run, call: Call) -> bool:
     ):
         return False
     if first.width == 0:
-        raise zero_width(first, "measures")
+        raise zero_width(first, "divides by the width of")
     if first.empty:
         return False
     padded = derived_padding(call.shape, TILE, call.memory)

@@ -92,9 +92,10 @@ def repairs_shards(run: Run, call: Call, how: str) -> None:
 def through_row_major(run: Run, call: Call, padded: Tensor) -> Tensor:
     size, axis = padded.shape[call.axis], call.axis
     cause = f"is padded from {size} to {size + padded.padding(axis)} on axis {axis}"
-    help = f"Make the sizes on axis {axis} multiples of 32, or keep every input ROW_MAJOR."
+    help = f"Make the sizes on axis {axis} multiples of 32"
+    help += ", or keep every input ROW_MAJOR." if ROW_MAJOR in padded.facts.layouts else "."
     if padded.rank == 1:
-        cause, help = "is TILE of rank 1", "Keep tensors of rank 1 ROW_MAJOR."
+        cause, help = "is TILE of rank 1", "Reshape the inputs to rank 2, or keep them ROW_MAJOR."
     what = f"{padded.name} {cause}, so TT-NN untilizes every input and retilizes the result"
     repairs_shards(run, call, "untilized")
     with run.repair("untilize-retilize", padded.pointer, what, help):
@@ -197,9 +198,9 @@ def from_shards(run: Run, call: Call) -> Tensor:
         return unsharded(run, call, call.memory, cause, help)
     shards = list(first.memory.spec.shape)
     shards[side] = sum(each.memory.spec.shape[side] for each in call.inputs if each.memory.shards)
-    what = "the inputs are sharded and the result is not, so TT-NN joins the shards, then unshards"
+    joined = launch(run, replace(call, memory=first.memory.with_shard_shape(*shards)))
+    what = "the inputs are sharded and the result is not, so TT-NN unshards it once it is joined"
     with run.repair("resharded", RESULT, what, "Ask for a result that is sharded like the inputs."):
-        joined = launch(run, replace(call, memory=first.memory.with_shard_shape(*shards)))
         return move(run, joined, call.memory)
 
 
@@ -219,9 +220,10 @@ def from_interleaved(run: Run, call: Call) -> Tensor:
     call = replace(call, inputs=in_one_layout(run, call))
     if call.first.tiled or call.memory.scheme in (HEIGHT, INTERLEAVED):
         return launch(run, call)
+    joined = launch(run, replace(call, memory=DRAM))
     what = f"a ROW_MAJOR result cannot be written {call.memory.scheme}, so it goes through DRAM"
     with run.repair("resharded", RESULT, what, "Shard the result by height, or use TILE."):
-        return move(run, launch(run, replace(call, memory=DRAM)), call.memory)
+        return move(run, joined, call.memory)
 
 
 def in_one_layout(run: Run, call: Call) -> Sequence[Tensor]:

@@ -11,7 +11,7 @@ from shapegate.core.report import ResultType
 from shapegate.core.tensor_type import TensorType
 from shapegate.dialects.ttnn.allocation import allocate, grid_exists
 from shapegate.dialects.ttnn.hazards import unusual_tiles
-from shapegate.dialects.ttnn.memory import DRAM, ND, Grid, Memory
+from shapegate.dialects.ttnn.memory import DRAM, ND, UNSTATED, Grid, Memory
 from shapegate.dialects.ttnn.operands import (
     Stated,
     as_ttnn,
@@ -129,14 +129,15 @@ def as_declared(result: TtnnType, declared: TensorType | None) -> list[Diagnosti
         return []
     claimed = as_ttnn(declared)
     padded = static_sizes(with_defaults(claimed, result.layout or TILE).padded)
-    memory = claimed.memory
-    if memory and result.memory and not memory.shards:
-        memory = Memory(memory.scheme, memory.buffer, result.memory.shards)
+    memory, given = claimed.memory, result.memory
+    if memory and given:
+        scheme = given.scheme if memory.scheme == UNSTATED else memory.scheme
+        memory = Memory(scheme, memory.buffer, memory.shards or given.shards)
     traits = {
         "dtype": (claimed.dtype, result.dtype),
         "layout": (claimed.layout, result.layout),
         "padded shape": (padded and list(padded), result.padded and list(result.padded)),
-        "memory config": (memory, result.memory),
+        "memory config": (memory, given),
     }
     return [
         error(

@@ -26,7 +26,7 @@ def cannot(verb: str, tensor: Tensor, why: str, help: str) -> RejectedError:
 
 
 def cannot_reshard(verb: str, tensor: Tensor, why: str) -> RejectedError:
-    return cannot(verb, tensor, f"it is {tensor.memory}, and {why}", "Or make it interleaved.")
+    return cannot(verb, tensor, f"it is {tensor.memory}, and {why}", "Make it interleaved.")
 
 
 def zero_width(tensor: Tensor, verb: str) -> RejectedError:
@@ -86,7 +86,7 @@ def clone(run: Run, tensor: Tensor, memory: Memory) -> Tensor:
     cloned = allocate_like(run, tensor, memory)
     if (tensor.memory.scheme, tensor.memory.shards) != (cloned.memory.scheme, cloned.memory.shards):
         why = f"a clone cannot turn {tensor.memory} into {memory}"
-        raise cannot("copy", tensor, why, "Or ask for an interleaved result, and shard it after.")
+        raise cannot("copy", tensor, why, "Ask for an interleaved result, and shard it after.")
     return cloned
 
 
@@ -129,7 +129,7 @@ def untilizes_on_chosen_cores(tensor: Tensor) -> None:
     unpadded = tensor.tiled and tensor.padded == tensor.shape
     if unpadded and tensor.height > tensor.tile[0] and not tensor.empty:
         why = f"with sub_core_grids it takes one row of tiles, not {tensor.height:,} rows"
-        raise cannot("untilize", tensor, why, "Or drop sub_core_grids.")
+        raise cannot("untilize", tensor, why, "Drop sub_core_grids.")
 
 
 def untilized_shards(tensor: Tensor) -> Memory:
@@ -186,7 +186,7 @@ def tilize_with_padding(run: Run, tensor: Tensor) -> Tensor:
 
 def cannot_tilize(tensor: Tensor) -> RejectedError:
     why = f"no kernel does that for {tensor.dtype} of shape {bracketed(tensor.shape)}"
-    return cannot("tilize", tensor, why, "Use ROW_MAJOR throughout, or a dtype of 16 or 32 bits.")
+    return cannot("tilize", tensor, why, "Use a dtype of 16 or 32 bits.")
 
 
 def fills_tiles(shape: Sizes) -> bool:

@@ -59,7 +59,7 @@ class Run:
         except RejectedError as rejection:
             fault = rejection.diagnostic
             fault.message = f"{what}; then {fault.message}"
-            fault.help = f"{help} {fault.help}"
+            fault.help = f"{fault.help} Or avoid the repair: {help[0].lower()}{help[1:]}"
             raise
         if added := self.device_ops - self._claimed_ops - unclaimed:
             self._claimed_ops += added

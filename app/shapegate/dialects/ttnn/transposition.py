@@ -27,7 +27,7 @@ from shapegate.dialects.ttnn.tensors import (
 def transpose(run: Run, tensor: Tensor, axis: int, memory: Memory | None = None) -> Tensor:
     """Swap `axis` with the last one. Without `memory`, the result's follows from the tensor's."""
     if tensor.rank < 2:
-        raise cannot("transpose", tensor, "it has rank 1", "Or reshape it to rank 2.")
+        raise cannot("transpose", tensor, "it has rank 1", "Reshape it to rank 2.")
     split_rows = not tensor.tiled and tensor.memory.scheme in (WIDTH, BLOCK)
     if split_rows and not fills_tiles(tensor.shape):
         tensor = move(run, tensor, L1)
@@ -35,11 +35,11 @@ def transpose(run: Run, tensor: Tensor, axis: int, memory: Memory | None = None)
         return clone(run, tensor, memory or tensor.memory)
     run.device_ops += 1
     if not tensor.facts.transposes:
-        raise cannot("transpose", tensor, f"it is {tensor.dtype}", "Or typecast it to BFLOAT16.")
+        raise cannot("transpose", tensor, f"it is {tensor.dtype}", "Typecast it to BFLOAT16.")
     permutes = tensor.rank > 4 or axis != tensor.rank - 2
     if permutes and memory and memory.shards and not shard_rows_aligned(tensor, memory):
         why = f"the rows of {memory} are not multiples of 16 B"
-        raise cannot("transpose", tensor, why, "Or ask for an interleaved result.")
+        raise cannot("transpose", tensor, why, "Ask for an interleaved result.")
     if not tensor.tiled and tensor.width == 0:
         raise zero_width(tensor, "transposes")
     shape, padded = swapped(tensor.shape, axis, -1), swapped(tensor.padded, axis, -1)

@@ -20,7 +20,7 @@ _GRID = re.compile(rf"[,<]<({_SIZE}(?:x{_SIZE}){{0,63}})[>,]", re.ASCII)
 _MEMREF = re.compile(
     rf"memref<(?P<shard>(?:{_SIZE}x){{1,64}})"
     rf"(?:!tt(?:core)?\.tile<(?P<height>{_SIZE})x(?P<width>{_SIZE}),(?P<tiled>\w++)>"
-    r"|(?P<scalar>\w++)),#(?:\w++\.\w++<)?(?P<buffer>\w++)>++(?:,<?(?P<scheme>[a-z_]++)(?!=))?",
+    r"|(?P<scalar>\w++)),#(?:\w++\.\w++<)?(?P<buffer>\w++)>++(?:,<?(?P<scheme>[a-z_]++)[>,])?",
     re.ASCII,
 )
 _CORE_RANGE = re.compile(rf"\(({_SIZE}),({_SIZE})\),\(({_SIZE}),({_SIZE})\)", re.ASCII)
