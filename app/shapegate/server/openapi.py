@@ -47,8 +47,20 @@ def document() -> Json:
         separate_input_output_schemas=False,
     )
     models = spec["components"]["schemas"]
+    # Reports and queries hold no null. The request models, which join them below, take it.
+    for field in _fields(models):
+        _drop_null(field)
     for path, route in CHECK_ROUTES.items():
-        _describe_bodies(spec["paths"][path]["post"], route, models)
+        operation = spec["paths"][path]["post"]
+        for parameter in operation["parameters"]:
+            _drop_null(parameter["schema"])
+            del parameter["schema"]["title"]
+        _describe_bodies(operation, route, models)
+    # Generators name an enum after its title, so two fields called `op` would collide.
+    for field in _fields(models):
+        field.pop("title", None)
+        if field.get("default", ...) is None:
+            del field["default"]
     for operations in spec["paths"].values():
         for operation in operations.values():
             _relabel_problems(operation)
@@ -57,12 +69,6 @@ def document() -> Json:
         "securitySchemes": {"token": _TOKEN},
     }
     spec["security"] = [{}, {"token": []}]
-    for model in models.values():
-        for field in model.get("properties", {}).values():
-            _simplify(field)
-    for path in CHECK_ROUTES:
-        for parameter in spec["paths"][path]["post"]["parameters"]:
-            _simplify(parameter["schema"])
     return spec
 
 
@@ -77,8 +83,7 @@ def _describe_bodies(operation: Json, route: CheckRoute, models: Json) -> None:
         name: {"summary": each.summary, "value": each.body} for name, each in examples.items()
     }
     if route.request is None:
-        content: Json = {"application/octet-stream": {"schema": {"type": "string"}}}
-        content["application/octet-stream"]["schema"]["format"] = "binary"
+        content = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
         for status in ("200", "409"):
             operation["responses"][status]["content"] |= {
                 "text/plain": {"schema": {"type": "string"}},
@@ -108,11 +113,11 @@ def _relabel_problems(operation: Json) -> None:
                 response["content"] = {PROBLEM_JSON: body}
 
 
-def _simplify(field: Json) -> None:
-    """An optional field is one that may be absent. Generators stumble on titles and on null."""
-    field.pop("title", None)
-    if field.get("default", ...) is None:
-        del field["default"]
+def _fields(models: Json) -> list[Json]:
+    return [field for model in models.values() for field in model.get("properties", {}).values()]
+
+
+def _drop_null(field: Json) -> None:
     choices = [each for each in field.get("anyOf", ()) if each != {"type": "null"}]
     if len(choices) == 1:
         del field["anyOf"]
