@@ -7,20 +7,29 @@ from shapegate_schemas.mlir import Scatter
 
 
 class OnnxConcat(RequestModel):
-    """`onnx.Concat`."""
+    """`onnx.Concat`. A `type` may be spelled `float[2,n]`."""
 
     op: Literal["onnx.Concat"]
     inputs: list[Operand]
+    """The tensors to join."""
     axis: Int64
+    """The axis to join along; a negative one counts from the end."""
     opset: Int64 | None = None
+    """The model's opset. Default: the newest."""
     result: Operand | None = None
+    """A declared result type, which is verified."""
     id: OpId | None = None
 
 
 class OnnxScatter(Scatter):
-    """ONNX's scatters."""
+    """ONNX's scatters. For TensorScatter, give past_cache as `data`, write_indices as `indices`."""
 
-    op: Literal["onnx.Scatter", "onnx.ScatterElements", "onnx.ScatterND"]
+    op: Literal["onnx.Scatter", "onnx.ScatterElements", "onnx.ScatterND", "onnx.TensorScatter"]
     axis: Int64 | None = None
+    """Default: 0, or -2 for TensorScatter. ScatterND has none."""
     opset: Int64 | None = None
+    """The model's opset. Default: the newest that has the op."""
     reduction: str | None = None
+    """ScatterElements and ScatterND: `none` (default), `add`, `mul`, `max`, `min` or `mean`."""
+    mode: str | None = None
+    """TensorScatter: `linear` (default) or `circular`."""

@@ -1,0 +1,146 @@
+"""What each opset allows, and the rules that all of ONNX's concats and scatters share."""
+
+from collections.abc import Iterator, Mapping
+
+import msgspec
+from msgspec import Struct
+
+from shapegate.core.agreement import Operands, named
+from shapegate.core.diagnostics import Diagnostic, cut, error, listed, note, warning
+from shapegate.core.ops import Op, read_attributes
+from shapegate.core.sizes import DYNAMIC
+from shapegate.core.tensor_type import TensorType
+from shapegate.dialects.onnx.types import spelled
+
+VERIFIER = "onnx.checker with full_check"
+NEWEST_OPSET = 29
+LAST_OPSET_OF_SCATTER = 10
+
+_FIRST_OPSETS = {
+    "onnx.Concat": 1,
+    "onnx.Scatter": 9,
+    "onnx.ScatterElements": 11,
+    "onnx.ScatterND": 11,
+    "onnx.TensorScatter": 24,
+}
+_OPS_WITH = {
+    "axis": ("onnx.Concat", "onnx.Scatter", "onnx.ScatterElements", "onnx.TensorScatter"),
+    "reduction": ("onnx.ScatterElements", "onnx.ScatterND"),
+    "mode": ("onnx.TensorScatter",),
+}
+# Each of these maps to the first opset that has it.
+_CHOICES: Mapping[str, Mapping[str, int]] = {
+    "reduction": {"none": 16, "add": 16, "mul": 16, "max": 18, "min": 18, "mean": 29},
+    "mode": {"linear": 24, "circular": 24},
+}
+_DTYPES = {
+    **dict.fromkeys(("float16", "float", "double"), 1),
+    **{f"{sign}int{bits}": 4 for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    **dict.fromkeys(("bool", "string", "complex64", "complex128"), 4),
+    "bfloat16": 13,
+}
+_CACHE_DTYPES = _DTYPES | {
+    **dict.fromkeys(("float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz"), 24),
+    **dict.fromkeys(("float8e8m0", "float4e2m1", "int4", "uint4"), 24),
+}
+
+
+class OnnxAttributes(Struct, frozen=True):
+    opset: int = NEWEST_OPSET
+    axis: int | None = None
+    reduction: str | None = None
+    mode: str | None = None
+    sizes_given: bool = False
+    """Whether the caller set the model's input sizes, and so expects every size to be checked."""
+
+
+def attributes_of(op: Op) -> OnnxAttributes:
+    attributes = read_attributes(op.attributes, OnnxAttributes)
+    if op.name == "onnx.Scatter" and "opset" not in op.attributes:
+        return msgspec.structs.replace(attributes, opset=LAST_OPSET_OF_SCATTER)
+    return attributes
+
+
+def respelled(tensor: TensorType) -> TensorType:
+    """So that messages name element types as ONNX does."""
+    return TensorType(tensor.shape, spelled(tensor.dtype))
+
+
+def shared_rules(name: str, operands: Operands, attributes: OnnxAttributes) -> list[Diagnostic]:
+    faults = list(op_exists(name, attributes.opset)) or [
+        *attributes_exist(name, attributes),
+        *dtype_is_allowed(name, operands, attributes),
+    ]
+    return [*faults, *sizes_are_known(operands, attributes)]
+
+
+def needs_opset(pointer: str, what: str, first: int, opset: int) -> Diagnostic:
+    message = f"{what} needs opset {first} or later, but the opset is {opset}"
+    return error("needs-opset", pointer, message, f"Export with opset {first} or later.")
+
+
+def op_exists(name: str, opset: int) -> Iterator[Diagnostic]:
+    if opset < _FIRST_OPSETS[name]:
+        yield needs_opset("/opset", name, _FIRST_OPSETS[name], opset)
+    elif name == "onnx.Scatter" and opset > LAST_OPSET_OF_SCATTER:
+        message = f"{name} was removed in opset 11, and the opset is {opset}"
+        yield error("needs-opset", "/opset", message, "Use ScatterElements, which does the same.")
+    elif opset > NEWEST_OPSET:
+        message = f"opset {opset} may have other rules than {NEWEST_OPSET}, the newest known here"
+        yield warning("unsupported-op", "/opset", message, f"Export with opset {NEWEST_OPSET}.")
+
+
+def attributes_exist(name: str, attributes: OnnxAttributes) -> Iterator[Diagnostic]:
+    for attribute, ops in _OPS_WITH.items():
+        value, pointer = getattr(attributes, attribute), f"/{attribute}"
+        if value is None:
+            continue
+        choices = _CHOICES.get(attribute, {value: 1})
+        if name not in ops:
+            message = f"{name} has no attribute {attribute}"
+            yield error("unknown-attribute", pointer, message, "Remove it.")
+        elif value not in choices:
+            message = f"there is no {attribute} {cut(value, 40)!r}"
+            help = f"Use {listed(list(choices), 'or')}."
+            yield error("unknown-attribute", pointer, message, help).missed_by(VERIFIER)
+        elif attributes.opset < choices[value]:
+            fault = needs_opset(pointer, f"{attribute} {value!r}", choices[value], attributes.opset)
+            yield fault.missed_by(VERIFIER, attributes.opset >= min(choices.values()))
+
+
+def dtype_is_allowed(
+    name: str, operands: Operands, attributes: OnnxAttributes
+) -> Iterator[Diagnostic]:
+    """The first operand stands for all, since a difference among them is a fault of its own."""
+    if not operands:
+        return
+    pointer, tensor = next(iter(operands.items()))
+    first = (_CACHE_DTYPES if name == "onnx.TensorScatter" else _DTYPES).get(tensor.dtype)
+    found = f"{named(pointer)} has element type {cut(tensor.dtype)}"
+    help = "Cast it to a type that the op takes, such as float."
+    if first is None:
+        yield error("unsupported-dtype", pointer, f"{found}, which {name} does not take", help)
+    elif attributes.opset < first:
+        message = f"{found}, which needs opset {first} or later; the opset is {attributes.opset}"
+        yield error("unsupported-dtype", pointer, message, help)
+    elif attributes.reduction == "mean" and tensor.dtype.startswith(("bool", "string", "complex")):
+        fault = error("unsupported-dtype", pointer, f"{found}, which has no mean", help)
+        yield fault.missed_by(VERIFIER)
+
+
+def negative_axis_is_defined(axis: int, opset: int) -> list[Diagnostic]:
+    if axis >= 0 or opset >= 11:
+        return []
+    message = f"axis {axis} is negative, which Concat defines from opset 11; the opset is {opset}"
+    help = "onnxruntime counts it from the end, but other runtimes need not. Count it from 0."
+    return [warning("needs-opset", "/axis", message, help)]
+
+
+def sizes_are_known(operands: Operands, attributes: OnnxAttributes) -> Iterator[Diagnostic]:
+    for pointer, tensor in operands.items():
+        unsized = tensor.shape is None or (attributes.sizes_given and DYNAMIC in tensor.shape)
+        if unsized and pointer != "/result":
+            what = "rank" if tensor.shape is None else f"size on axis {tensor.shape.index(DYNAMIC)}"
+            message = f"the {what} of {named(pointer)} is not known, so it was not checked"
+            yield note("size-dependent", pointer, message, "Record its shape to have it checked.")
+            return

@@ -1,0 +1,230 @@
+"""`onnx.Scatter`, `onnx.ScatterElements`, `onnx.ScatterND` and `onnx.TensorScatter`."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from shapegate.core.agreement import (
+    SizeChecker,
+    axis_in_range,
+    same_dtype,
+    scatter_operands,
+    shape_of,
+    wrong_index_type,
+)
+from shapegate.core.diagnostics import Diagnostic, bracketed, error, has_error
+from shapegate.core.index_rules import Consequence, IndexPolicy, check_indices
+from shapegate.core.ops import Checked, FixedIndices, ScatterOp, UnknownIndices
+from shapegate.core.scatter_engine import IndexLayout
+from shapegate.core.sizes import DYNAMIC, INT64_MAX, Shape, total
+from shapegate.core.tensor_type import TensorType
+from shapegate.dialects.onnx.opsets import (
+    VERIFIER,
+    OnnxAttributes,
+    attributes_of,
+    respelled,
+    shared_rules,
+)
+
+_RACE = Consequence(
+    "error",
+    "With no reduction ONNX forbids repeats, and which update wins can change from run to run. "
+    'Remove the repeats, or combine them with reduction "add".',
+)
+_OUT_OF_RANGE = Consequence(
+    "error", "The model fails when it runs. Keep each index in [-size, size - 1]."
+)
+_OUTSIDE_CACHE = Consequence(
+    "error",
+    "The model fails when it runs. A write index must be 0 or more and, in linear mode, leave "
+    "room for the whole update.",
+)
+_UNRANKED = UnknownIndices("unresolved", "the rank of data is not known")
+
+Fit = Callable[[ScatterOp, Shape, OnnxAttributes, SizeChecker], IndexLayout | None]
+"""Checks the operands' shapes against that of data. Gives a layout if they leave one."""
+
+
+def scatter(op: ScatterOp) -> Checked:
+    attributes = attributes_of(op)
+    roles = {pointer[1:]: respelled(tensor) for pointer, tensor in scatter_operands(op).items()}
+    op = msgspec.structs.replace(op, **roles)
+    declared = SizeChecker()
+    shape = declared.same_shape(scatter_operands(op, "data", "result"), "Declare the type of data.")
+    type_faults = [
+        *same_dtype(scatter_operands(op, "data", "updates", "result")),
+        *declared.diagnostics(VERIFIER),
+    ]
+    data = op.data.shape if has_error(type_faults) else shape
+    if data is None and op.name != "onnx.ScatterND" and op.updates.shape is not None:
+        data = (DYNAMIC,) * len(op.updates.shape)
+
+    checker = SizeChecker()
+    layout = None
+    if data is not None:
+        layout = _FITS[op.name](op, data, attributes, checker)
+    else:
+        op.index_values = [_UNRANKED if isinstance(v, FixedIndices) else v for v in op.index_values]
+    for fault in checker.errors:
+        fault.missed_by(VERIFIER, op.name != "onnx.TensorScatter")
+    status, index_faults = check_indices(op, layout, _policy(op, attributes))
+    diagnostics = [
+        *shared_rules(op.name, scatter_operands(op), attributes),
+        *index_type_is_allowed(op, attributes.opset),
+        *type_faults,
+        *checker.diagnostics(VERIFIER),
+        *index_faults,
+    ]
+    result = None if has_error(type_faults) else TensorType(shape, op.data.dtype)
+    return Checked(result, diagnostics, status)
+
+
+def _policy(op: ScatterOp, attributes: OnnxAttributes) -> IndexPolicy:
+    if op.name == "onnx.TensorScatter":
+        return IndexPolicy(verifier=VERIFIER, repeat=None, miss=_OUTSIDE_CACHE)
+    overwrites = attributes.reduction in (None, "none") and 0 not in (op.updates.shape or ())
+    return IndexPolicy(verifier=VERIFIER, repeat=_RACE if overwrites else None, miss=_OUT_OF_RANGE)
+
+
+def index_type_is_allowed(op: ScatterOp, opset: int) -> list[Diagnostic]:
+    only_int64 = op.name == "onnx.TensorScatter" or (op.name == "onnx.ScatterND" and opset < 29)
+    allowed = ["int64"] if only_int64 else ["int32", "int64"]
+    return [] if op.indices.dtype in allowed else [wrong_index_type(op, " or ".join(allowed))]
+
+
+def has_rank(op: ScatterOp, role: str, rank: int, checker: SizeChecker) -> bool:
+    shape = getattr(op, role).shape
+    if shape is None or len(shape) == rank:
+        return True
+    message = f"{role} has rank {len(shape)}, but {op.name} needs rank {rank} here"
+    checker.errors.append(error("rank-mismatch", f"/{role}", message, f"Reshape {role}."))
+    return False
+
+
+def fit_elements(
+    op: ScatterOp, data: Shape, attributes: OnnxAttributes, checker: SizeChecker
+) -> IndexLayout | None:
+    """Each update goes to its own position, with its index in place of the axis coordinate."""
+    rank, axis = len(data), attributes.axis or 0
+    axis_faults = axis_in_range(axis, rank, negative=True)
+    checker.errors += axis_faults
+    indices_fit = has_rank(op, "indices", rank, checker)
+    if has_rank(op, "updates", rank, checker) and indices_fit:
+        indices, updates = shape_of(op.indices, rank), shape_of(op.updates, rank)
+        for dim in range(rank):
+            sizes = {("/indices", dim): indices[dim], ("/updates", dim): updates[dim]}
+            checker.equal(sizes, "Give updates the shape of indices.")
+    if axis_faults or not indices_fit:
+        return None
+    axis %= rank
+    others = [dim for dim in range(rank) if dim != axis]
+    for dim in others:
+        role, size = "indices", shape_of(op.indices, rank)[dim]
+        if size == DYNAMIC:
+            role, size = "updates", shape_of(op.updates, rank)[dim]
+        message = f"{role} has size {size} on axis {dim}, but data has only {data[dim]}"
+        help = f"Only along axis {axis} may the indices be longer than data."
+        checker.at_most(size, data[dim], error("size-mismatch", f"/{role}", message, help))
+    return IndexLayout(
+        data_shape=data, target_axes=[axis], batch_axes={dim: dim for dim in others}, wraps=True
+    )
+
+
+def fit_slices(
+    op: ScatterOp, data: Shape, attributes: OnnxAttributes, checker: SizeChecker
+) -> IndexLayout | None:
+    """The last axis of the indices holds tuples, each of which names a slice of data."""
+    indices, updates = op.indices.shape, op.updates.shape
+    if not data or indices == ():
+        role = "indices" if data else "data"
+        message = f"{role} is a scalar, but {op.name} needs rank 1 or more"
+        checker.errors.append(error("rank-mismatch", f"/{role}", message, f"Reshape {role}."))
+        return None
+    if indices is None:
+        return None
+    depth = indices[-1]
+    if not isinstance(depth, int):
+        if updates is None:
+            return None
+        depth = min(max(len(indices) - 1 + len(data) - len(updates), 0), len(data))
+        message = f"each index has {indices[-1]} components, but updates is shaped for {depth}"
+        fault = error("index-depth", "/indices", message, "")
+        checker.at_most(indices[-1], depth, fault)
+        checker.at_most(depth, indices[-1], fault)
+    if depth > len(data):
+        message = f"each index has {depth} components, but data has only {len(data)} axes"
+        help = f"Give the last axis of the indices a size of {len(data)} or less."
+        checker.errors.append(error("index-depth", "/indices", message, help))
+        return None
+    if updates is not None:
+        updates_are_slices(indices[:-1], data, depth, updates, checker)
+    return IndexLayout(
+        data_shape=data, target_axes=range(depth), vector_axis=len(indices) - 1, wraps=True
+    )
+
+
+def updates_are_slices(
+    batch: Shape, data: Shape, depth: int, updates: Shape, checker: SizeChecker
+) -> None:
+    wanted = (*batch, *data[depth:])
+    help = f"Give updates the shape {bracketed(wanted)}: indices.shape[:-1] + data.shape[{depth}:]."
+    if len(updates) != len(wanted):
+        message = f"updates has shape {bracketed(updates)}, but needs {bracketed(wanted)}"
+        checker.errors.append(error("update-shape", "/updates", message, help))
+        return
+    places = [("/indices", dim) for dim in range(len(batch))]
+    places += [("/data", dim) for dim in range(depth, len(data))]
+    for dim, place in enumerate(places):
+        checker.equal({place: wanted[dim], ("/updates", dim): updates[dim]}, help)
+
+
+def fit_cache(
+    op: ScatterOp, data: Shape, attributes: OnnxAttributes, checker: SizeChecker
+) -> IndexLayout | None:
+    """Each batch writes its whole update along the axis, from its own write index on."""
+    rank, axis = len(data), -2 if attributes.axis is None else attributes.axis
+    checker.errors += axis_in_range(axis, rank, negative=True) or axis_is_no_batch(axis, rank)
+    has_rank(op, "indices", 1, checker)
+    has_rank(op, "updates", rank, checker)
+    if checker.errors:
+        return None
+    axis %= rank
+    updates = shape_of(op.updates, rank)
+    for dim in set(range(rank)) - {axis}:
+        sizes = {("/data", dim): data[dim], ("/updates", dim): updates[dim]}
+        if dim == 0:
+            sizes["/indices", 0] = shape_of(op.indices, 1)[0]
+        checker.equal(sizes, f"Only axis {axis} of updates may differ; give one index per batch.")
+
+    length, room = updates[axis], data[axis]
+    message = f"updates has size {length} on axis {axis}, but data has only {room}"
+    linear = attributes.mode != "circular"
+    if linear and isinstance(length, str) and 0 < (start := _last_start(op)) < INT64_MAX:
+        message = f"updates has size {length} on axis {axis} and starts at {start} of {room}"
+        length = total((length, start))
+    fault = error("update-shape", "/updates", message, "Write less, or enlarge the cache.")
+    checker.at_most(length, room, fault)
+    if not linear:
+        data, length = (*data[:axis], INT64_MAX, *data[axis + 1 :]), 1
+    window = [length if isinstance(length, int) else 0]
+    return IndexLayout(data_shape=data, target_axes=[axis], batch_axes={0: 0}, window=window)
+
+
+def axis_is_no_batch(axis: int, rank: int) -> list[Diagnostic]:
+    if axis % rank:
+        return []
+    message = f"axis {axis} is the batch axis, which cannot be the sequence axis too"
+    return [error("axis-out-of-range", "/axis", message, "Choose a later axis.")]
+
+
+def _last_start(op: ScatterOp) -> int:
+    fixed = (each.array for each in op.index_values if isinstance(each, FixedIndices))
+    return max((int(array.max(initial=0)) for array in fixed), default=0)
+
+
+_FITS: dict[str, Fit] = {
+    "onnx.Scatter": fit_elements,
+    "onnx.ScatterElements": fit_elements,
+    "onnx.ScatterND": fit_slices,
+    "onnx.TensorScatter": fit_cache,
+}

@@ -1,0 +1,125 @@
+"""The types that a model records. Those of its inputs are facts; the rest may be stale."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+from onnx import ValueInfoProto
+
+from shapegate.core.diagnostics import cut, listed
+from shapegate.core.errors import ShapegateError, UnreadableError
+from shapegate.core.expressions import as_size, parse, read_expression
+from shapegate.core.polynomials import variable
+from shapegate.core.sizes import DYNAMIC, INT64_MAX, Size, is_named
+from shapegate.readers.onnx.loading import text
+from shapegate.readers.onnx.values import Value, ValueType, read_type
+
+_PLACEHOLDER = re.compile(r"unk(?:__|_)?\d*|none|unknown|\W*|-\d+", re.I)
+_HYPHENATED = re.compile(r"[^\W\d]\w++(?:-[^\W\d]\w++)++")
+_LONGEST_NAME = 200
+
+
+class Records:
+    """Reads recorded types, with the caller's sizes put in.
+
+    Only the inputs' names count. Any other name is an exporter's label for a size that it did not
+    work out, and nobody can choose its value.
+    """
+
+    def __init__(self, inputs: Sequence[ValueInfoProto], sizes: Mapping[str, int]) -> None:
+        self._sizes = sizes
+        self._read: dict[str, Size] = {}
+        self._names: set[str] = set()
+        axes = set()
+        for info in inputs:
+            for axis, size in enumerate(read_type(info.type, text).shape or ()):
+                if isinstance(size, str):
+                    axes.add(_axis_name(info, axis))
+                    self._names |= parse(_written(size)).names if size != DYNAMIC else set()
+                    axes.add(size)
+        for name in sorted(sizes.keys() - self._names - axes):
+            known = sorted(self._names or axes - {DYNAMIC})
+            offer = f"they have {cut(listed(known), 300)}" if known else "all theirs are fixed"
+            raise UnreadableError(f"the model's inputs have no size {cut(name, 60)!r}: {offer}")
+        self._names = {name for name in self._names if not _PLACEHOLDER.fullmatch(name)}
+        for info in inputs:
+            self._name_axes(info)
+
+    def _name_axes(self, info: ValueInfoProto) -> None:
+        """A size that is set by its axis is set by its name too, wherever that stands."""
+        for axis, size in enumerate(read_type(info.type, text).shape or ()):
+            if size in self._names and _axis_name(info, axis) in self._sizes:
+                self._sizes = {str(size): self._sizes[_axis_name(info, axis)], **self._sizes}
+
+    def type_of(self, info: ValueInfoProto | None) -> ValueType:
+        return ValueType() if info is None else read_type(info.type, self._size)
+
+    def input_type(self, info: ValueInfoProto) -> ValueType:
+        declared = self.type_of(info)
+        shape = declared.shape and tuple(
+            self._sizes.get(_axis_name(info, axis), size) if isinstance(size, str) else size
+            for axis, size in enumerate(declared.shape)
+        )
+        return replace(declared, shape=shape)
+
+    def _size(self, written: str) -> Size:
+        if written not in self._read:
+            self._read[written] = self._sizes.get(written, DYNAMIC)
+            with suppress(ArithmeticError):
+                value = parse(_written(text(written))).substitute(self._sizes)
+                usable = value.names <= self._names and (value.names or value.constant >= 0)
+                if usable and value.constant <= INT64_MAX and written not in self._sizes:
+                    self._read[written] = as_size(value)
+        return self._read[written]
+
+
+def _axis_name(info: ValueInfoProto, axis: int) -> str:
+    return f"{text(info.name)}:{axis}"
+
+
+def _written(name: str) -> Size:
+    """A name such as `batch-size` or `N (rows)` is no expression, and stays one name."""
+    if not _HYPHENATED.fullmatch(name):
+        with suppress(ShapegateError):
+            return read_expression(name, {})
+    return str(variable(name if len(name) <= _LONGEST_NAME else "unknown"))
+
+
+def with_record(value: Value, recorded: ValueType) -> Value:
+    """What was inferred stands. The record fills the gaps, unless records have proved stale."""
+    inferred = value.type
+    if recorded == inferred or inferred.container:
+        return value
+    if recorded.container and not inferred.element:
+        return replace(value, type=recorded)
+    element, shape = inferred.element or recorded.element, inferred.shape
+    stale = value.stale or _contradicts(inferred, recorded)
+    if recorded.shape is not None and shape is None:
+        shape = (DYNAMIC,) * len(recorded.shape)
+    if not stale and shape and recorded.shape:
+        # Of two expressions the exporter's is kept: it knew what its model assumes.
+        shape = tuple(
+            mine if isinstance(mine, int) or theirs == DYNAMIC else theirs
+            for mine, theirs in zip(shape, recorded.shape, strict=True)
+        )
+    return replace(value, type=ValueType(element, shape), stale=stale)
+
+
+def _contradicts(inferred: ValueType, recorded: ValueType) -> bool:
+    if inferred.shape is None or recorded.shape is None:
+        return False
+    return len(inferred.shape) != len(recorded.shape) or any(
+        _differ(mine, theirs)
+        for mine, theirs in zip(inferred.shape, recorded.shape, strict=True)
+        if mine != theirs and DYNAMIC not in (mine, theirs)
+    )
+
+
+def _differ(inferred: Size, recorded: Size) -> bool:
+    if not is_named(recorded):
+        return True
+    if not is_named(inferred):
+        return False
+    mine, theirs = parse(inferred), parse(recorded)
+    return not mine.names <= theirs.names or not (mine - theirs).names
