@@ -1,9 +1,11 @@
 # Needs only Python 3.11 or newer. Each target installs what it needs from uv.lock into .venv.
-PYTHON ?= python3
+NEW_ENOUGH = import sys; assert sys.version_info >= (3, 11); print(sys.executable)
+PYTHON ?= $(shell for name in python3 python python3.14 python3.13 python3.12 python3.11; \
+	do $$name -c '$(NEW_ENOUGH)' 2>/dev/null && break; done)
+FOUND_PYTHON = "$(or $(PYTHON),$(error Python 3.11 or newer is needed: name it with PYTHON=PATH))"
 UV ?= .tools/uv/bin/uv
 
 SYNC = $(UV) sync --frozen --inexact
-PRIVATE_UV = $(filter .tools/%,$(UV))
 
 .PHONY: help install develop serve test lint
 
@@ -13,10 +15,10 @@ help:
 	@echo "make lint     run ruff, mypy and import-linter"
 	@echo "make install  install the command as .venv/bin/shapegate"
 
-install: $(PRIVATE_UV)
+install: .venv/pyvenv.cfg
 	$(SYNC) --no-dev
 
-develop: $(PRIVATE_UV)
+develop: .venv/pyvenv.cfg
 	$(SYNC)
 
 serve: install
@@ -31,5 +33,8 @@ lint: develop
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
+.venv/pyvenv.cfg: | $(filter .tools/%,$(UV))
+	$(UV) venv --quiet --allow-existing --python $(FOUND_PYTHON) .venv
+
 .tools/uv/bin/uv: .ci/install_uv.py
-	$(PYTHON) $< .tools/uv
+	$(FOUND_PYTHON) $< .tools/uv
