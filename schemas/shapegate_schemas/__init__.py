@@ -22,12 +22,19 @@ from shapegate_schemas.reports import (
     Summary,
 )
 from shapegate_schemas.requests import Batch, ConcatOp, ExternalData, Op, ScatterOp, Source, Sources
-from shapegate_schemas.ttnn import MemoryConfig, TtnnConcat, TtnnScatter, TtnnTarget
+from shapegate_schemas.ttnn import (
+    MemoryConfig,
+    ShardSpec,
+    TtnnConcat,
+    TtnnOperand,
+    TtnnScatter,
+    TtnnTarget,
+)
 
 __all__ = [
     "Batch", "Concat", "ConcatOp", "Diagnostic", "Dim", "ExternalData", "Location",
     "MemoryConfig", "OnnxConcat", "OnnxScatter", "Op", "OpReport", "Operand", "Problem", "Report",
-    "ResultType", "Rule", "ScatterDimensionNumbers", "ScatterOp", "Source", "Sources",
+    "ResultType", "Rule", "ScatterDimensionNumbers", "ScatterOp", "ShardSpec", "Source", "Sources",
     "StablehloScatter", "Summary", "TensorScatter", "TmTensorScatter", "TosaScatter",
-    "TosaTarget", "TtnnConcat", "TtnnScatter", "TtnnTarget",
+    "TosaTarget", "TtnnConcat", "TtnnOperand", "TtnnScatter", "TtnnTarget",
 ]  # fmt: skip

@@ -219,7 +219,7 @@ def _describe_collision(collision: Collision, layout: IndexLayout, policy: Index
     places = [_place(position, layout) for position in collision.positions]
     if collision.writers > len(places):
         places.append(f"{collision.writers - len(places):,} more")
-    times = "twice" if collision.writers == 2 else f"{collision.writers:,} times"
+    times = "twice" if collision.writers == 2 else f"a total of {collision.writers:,} times"
     return f"{policy.describe_write(collision.element)} {times}: {listed(places)}"
 
 

@@ -7,6 +7,7 @@ start. Windows are compared as boxes and never enumerated.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from itertools import product
 from typing import Any
 
@@ -85,7 +86,7 @@ class Writes:
         if self._count * max(len(vectors), 1) > MOST_COMPARISONS:
             raise UnresolvedError(f"there are more than {MOST_COMPARISONS:,} of them to compare")
         self._batches = math.prod(kept[axis] for axis in self._batch_axes)
-        self._copies = math.prod(full) // max(self._count, 1)
+        self._copies = Fraction(math.prod(full), max(self._count, 1))
         self._batch_copies = math.prod(full[a] for a in self._batch_axes) // max(self._batches, 1)
         self._window = layout.window or [1] * len(vectors)
         self._sizes = [layout.data_shape[axis] for axis in layout.target_axes]
@@ -146,7 +147,7 @@ class Writes:
             )
             for flat in missing[:EXAMPLES]
         ]
-        return len(missing) * self._copies, examples
+        return int(len(missing) * self._copies), examples
 
     def collisions(self) -> tuple[int, list[Collision]]:
         """How many updates hit an element that another writes, and the first few such elements.
@@ -162,10 +163,10 @@ class Writes:
         ordered = np.sort(keys)
         repeated = ordered[1:][ordered[1:] == ordered[:-1]]
         groups = [np.flatnonzero(keys == key) for key in _first_distinct(repeated)]
-        found = count * self._copies - (count - len(repeated)) * self._batch_copies
+        found = int(count * self._copies) - (count - len(repeated)) * self._batch_copies
         if steps and not groups:
             pairs = self._overlapping_neighbours(keys, steps, live)
-            found, groups = len(pairs) * self._copies, list(pairs[:EXAMPLES])
+            found, groups = len(pairs) * self._batch_copies, list(pairs[:EXAMPLES])
         return found, [self._collision(group if live is None else live[group]) for group in groups]
 
     def _cell_keys(self, live: Integers | None, count: int) -> tuple[Integers, dict[int, int]]:

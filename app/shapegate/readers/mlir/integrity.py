@@ -3,8 +3,9 @@
 import re
 
 from shapegate.core.diagnostics import cut
-from shapegate.core.errors import UnreadableError
+from shapegate.core.errors import LimitError, ShapegateError, UnreadableError
 from shapegate.core.limits import Limits
+from shapegate.readers.mlir.syntax import REGION
 from shapegate.readers.mlir.text import Text
 
 _OPENING = re.compile(
@@ -18,6 +19,7 @@ _WHOLE_ENDING = re.compile(
     | =\s*(?:-?\d+|true|false|[#!]\w+|b?f\d\d|[su]?i\d+))\Z""",
     re.ASCII | re.VERBOSE,
 )
+_PUBLIC_FUNCTION = re.compile(r"func\.func\s++(?!private|nested)")
 _LOCATION_USE = re.compile(r"\((#loc\d*)")
 _LOCATION_ALIAS = re.compile(r"(#loc\d*) *=")
 
@@ -42,13 +44,16 @@ def require_mlir(text: Text) -> None:
         raise UnreadableError("the file holds no operation: it is cut short, or is not MLIR")
 
 
-def find_damage(text: Text, limits: Limits) -> UnreadableError | None:
+def find_damage(text: Text, limits: Limits) -> ShapegateError | None:
     """What shows the file to be cut short or garbled, if anything does."""
     if text.unclosed_string is not None:
         return text.refusal(
             "this string is never closed: the file is cut short or garbled", text.unclosed_string
         )
-    return _unbalanced_bracket(text, limits) or _broken_ending(text)
+    try:
+        return _unbalanced_bracket(text, limits) or _broken_ending(text)
+    except LimitError as too_deep:
+        return too_deep
 
 
 def _unbalanced_bracket(text: Text, limits: Limits) -> UnreadableError | None:
@@ -83,6 +88,11 @@ def _broken_ending(text: Text) -> UnreadableError | None:
     line = code[code.rfind("\n", 0, end) + 1 : end]
     if not _WHOLE_ENDING.search(line[-80:]) or line.count("<") > line.count(">") + line.count("<="):
         return text.refusal("the file is cut short here", end - 1)
+    last_function = _PUBLIC_FUNCTION.match(code, max(code.rfind("func.func "), 0))
+    if last_function and not REGION.search(code, last_function.end()) and code[end - 1] != "}":
+        return text.refusal(
+            "the file is cut short: this function has no body", last_function.start()
+        )
     if _LOCATION_ALIAS.match(line) and (
         undefined := set(_LOCATION_USE.findall(code)).difference(_LOCATION_ALIAS.findall(code))
     ):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from shapegate.core.diagnostics import Diagnostic, cut
+from shapegate.core.diagnostics import Diagnostic, cut, has_error
 from shapegate.core.errors import UnreadableError
 from shapegate.core.limits import Budget
 from shapegate.readers.formats import Contents
@@ -23,12 +23,9 @@ def read_mlir(name: str, contents: Contents, options: Options) -> Iterable[Found
     if damage is None:
         return _read_ops(text, options)
     # An op of ours with an unclosed bracket is an error at that op, not a file cut short.
-    code = text.code.rstrip()
-    found = list(_read_ops(text, options)) if code.endswith("}") else []
-    last_line = text.location(len(code)).line
-    for each in found:
-        broken = isinstance(each.op, Diagnostic) and each.op.severity == "error"
-        if broken and each.location and each.location.line != last_line:
+    if text.code.rstrip().endswith(("\n}", "#-}")):
+        found = list(_read_ops(text, options))
+        if has_error(each.op for each in found if isinstance(each.op, Diagnostic)):
             return found
     raise damage
 

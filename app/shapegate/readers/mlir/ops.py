@@ -1,5 +1,6 @@
 """Turns the statement of a concat or scatter into the op that a JSON request would give."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from shapegate.readers.mlir.origins import origin_of
 from shapegate.readers.mlir.scopes import Scopes
 from shapegate.readers.mlir.statements import Part, Statement
 from shapegate.readers.mlir.targets import ModuleTargets
+from shapegate.readers.types import Memo
 
 if TYPE_CHECKING:
     from shapegate.readers.mlir.indices import IndexFinder
@@ -24,6 +26,17 @@ if TYPE_CHECKING:
 _TENSTORRENT = ("ttir.", "ttnn.")
 _STABLEHLO = ("stablehlo.", "mhlo.")
 _DESTINATION_STYLE = ("tm_tensor.", "iree_linalg_ext.")
+
+_OPERANDS = r"(?:%(?:,%)*+)?"
+_OUTLINE = re.compile(
+    rf"""(?: \({_OPERANDS}\) (?>(?:<\{{.*?\}}>(?=\(\)|\{{|\Z))?) (?:\(\))?
+    | (?:dim\([^()]*\))? {_OPERANDS} (?:,?dim=[^{{]*+ | axis\([^()]*\))?
+    | %into%\[%\] scatter_dims\([^()]*\) (?:unique)?
+    | (?>.*?ins\()(?>.*?outs\().*+
+    ) (?:\{{.*\}})?""",
+    re.VERBOSE,
+)
+_is_well_formed = Memo(lambda outline: _OUTLINE.fullmatch("".join(outline.split()))).__getitem__
 
 
 class OpReader:
@@ -52,6 +65,10 @@ class OpReader:
         if len(operand_types) != len(statement.operands):
             raise UnreadableError(
                 f"it has {len(statement.operands)} operands, but {len(operand_types)} operand types"
+            )
+        if not _is_well_formed(statement.outline):
+            raise UnreadableError(
+                f"{cut(' '.join(statement.head.split()), 60)!r} is not its syntax"
             )
         if name.startswith(_DESTINATION_STYLE):
             if any(spelled.startswith("memref") for spelled in operand_types):

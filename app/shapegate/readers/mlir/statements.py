@@ -10,15 +10,12 @@ from shapegate.core.tensor_type import TensorType
 from shapegate.readers.found import Options
 from shapegate.readers.mlir.aliases import Aliases, AliasIndex
 from shapegate.readers.mlir.attributes import read_head
-from shapegate.readers.mlir.syntax import BALANCED, VALUE, clause_end, closing, items
+from shapegate.readers.mlir.syntax import BALANCED, REGION, VALUE, clause_end, closing, items
 from shapegate.readers.mlir.text import Span, Text
 from shapegate.readers.types import Memo, read_dtype, read_tensor_type
 
 _NAME = re.compile(r'("?)([\w$.]++)\1', re.ASCII)
 _VALUE = re.compile(VALUE, re.ASCII)
-_REGION = re.compile(
-    r'\{\s*+(?:[\^%]|(?:[a-z_][\w.]*+|"[\w.]++")\s*+[%@(]|(?:\w+\.)?(?:return|yield)\b)', re.ASCII
-)
 _FUNCTION_TYPE = re.compile(
     rf"\s*+\(({BALANCED})\)\s*+->\s*+(?:\(({BALANCED})\)\s*+|(.*))", re.DOTALL
 )
@@ -77,26 +74,32 @@ class Statement:
             self.end = closing(code, self.end + 3, limit)
 
         self.regions: list[Span] = []
-        self.head = part.text.with_strings(self.head_start, self.head_end)
-        """Without the regions."""
-        if _REGION.search(code, self.head_start, self.types_end):
+        self._head_spans = [(self.head_start, self.head_end)]
+        head = code[self.head_start : self.head_end]
+        if REGION.search(code, self.head_start, self.types_end):
             self._cut_out_regions()
-        self.operands: list[str] = _VALUE.findall(self.head)
+            head = " ".join(code[start:end] for start, end in self._head_spans)
+        self.operands: list[str] = _VALUE.findall(head)
+        if '"' in head:
+            head = " ".join(part.text.with_strings(*span) for span in self._head_spans)
+        self.head = head
+        """Without the regions."""
+        self.outline = _VALUE.sub("%", head)
+        """The head with `%` for each operand, which many statements have in common."""
 
     def _cut_out_regions(self) -> None:
-        text, at, pieces = self.part.text, self.head_start, []
-        while region := _REGION.search(text.code, at, self.types_end):
-            pieces.append(
-                text.with_strings(min(at, self.head_end), min(region.start(), self.head_end))
-            )
-            at = closing(text.code, region.start(), self.types_end)
+        code, at = self.part.text.code, self.head_start
+        while region := REGION.search(code, at, self.types_end):
+            at = closing(code, region.start(), self.types_end)
             self.regions.append((region.start(), at))
-        self.head = " ".join([*pieces, text.with_strings(min(at, self.head_end), self.head_end)])
+            if at <= self.head_end:
+                start, end = self._head_spans.pop()
+                self._head_spans += [(start, region.start()), (at, end)]
 
     @property
     def attributes(self) -> dict[str, Any]:
         """Shared between statements that spell them alike, so not to be changed."""
-        return self.part.attributes_of(_VALUE.sub("%", self.head))
+        return self.part.attributes_of(self.outline)
 
     @property
     def types(self) -> str:

@@ -17,6 +17,11 @@ def _balanced(depth: int) -> str:
 BALANCED = _balanced(9)
 GROUP = rf"[(\[{{<]{BALANCED}[)\]}}>]"
 
+REGION = re.compile(
+    r'\{\s*+(?:[\^%]|(?:[a-z_][\w.]*+|"[\w.]++")\s*+[%@(]|(?:\w+\.)?(?:return|yield)\b)', re.ASCII
+)
+"""The brace that opens a region, as opposed to a dictionary."""
+
 _BALANCED = re.compile(BALANCED)
 _ITEM = re.compile(rf'((?:[^,()\[\]{{}}<>"-]++|->?|"[^"]*+"|{GROUP})*+)(,|\Z|)')
 # A clause runs to a `:` or a `loc(`, or to where the next statement starts.
