@@ -5,7 +5,9 @@ PYTHON ?= $(shell for name in python3 python python3.14 python3.13 python3.12 py
 FOUND_PYTHON = "$(or $(PYTHON),$(error Python 3.11 or newer is needed: name it with PYTHON=PATH))"
 UV ?= .tools/uv/bin/uv
 
-SYNC = $(UV) sync --frozen --inexact
+SYNC = $(UV) sync --frozen --inexact --compile-bytecode
+# Where PYTHONDONTWRITEBYTECODE is set, every start would compile the sources again.
+COMPILE = .venv/bin/python -m compileall -q app schemas
 
 .PHONY: help install develop serve test lint
 
@@ -17,9 +19,11 @@ help:
 
 install: .venv/pyvenv.cfg
 	$(SYNC) --no-dev
+	$(COMPILE)
 
 develop: .venv/pyvenv.cfg
 	$(SYNC)
+	$(COMPILE)
 
 serve: install
 	@exec .venv/bin/shapegate serve $(ARGS)
