@@ -24,7 +24,7 @@ def with_shape(shape):
 
 
 def scatter_fed_by(op, count):
-    """Writes `count` rows of a tensor that has 8, with the indices that `op` gives."""
+    """A scatter that promises unique indices, and takes them from `op`."""
     indices, updates = f"tensor<{count}x1xi32>", f"tensor<{count}xf32>"
     return f"""func.func @f(%d: tensor<8xf32>, %u: {updates}) {{
       %i = {op} : {indices}
@@ -70,7 +70,7 @@ def bad_inputs():
     yield "a type of rank 20M", file, BROKEN.replace(b"7x", b"7x" * 20_000_000)
     yield "200 MB of one byte", file, b"\xff" * 200 * MB
     for count in (60_000_000, 10**12):
-        yield f"an iota of {count:,}", file, scatter_fed_by("stablehlo.iota dim = 0", count)
+        yield f"an iota of {count:,}", file, scatter_fed_by("stablehlo.iota dim = 1", count)
         yield f"a splat of {count:,}", file, scatter_fed_by("stablehlo.constant dense<1>", count)
     yield "ONNX that claims 2^60 bytes", file, b"\x08\x09\x3a" + b"\x80" * 8 + b"\x10"
     # IR version 9, and a graph of 2^26 bytes that holds nothing but empty nodes.

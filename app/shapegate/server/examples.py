@@ -66,6 +66,14 @@ func.func @main(%a: tensor<3x4xf32>, %b: tensor<5x4xf32>) -> tensor<9x4xf32> {
   return %0 : tensor<9x4xf32>
 }
 """
+_SCATTER_MODULE = """\
+func.func @main(%data: tensor<1x8x3xf32>, %rows: tensor<1x3x3xf32>) -> tensor<1x8x3xf32> {
+  %at = "tosa.const"() <{values = dense<[[2, 6, 2]]> : tensor<1x3xi32>}> : () -> tensor<1x3xi32>
+  %0 = tosa.scatter %data, %at, %rows
+    : (tensor<1x8x3xf32>, tensor<1x3xi32>, tensor<1x3x3xf32>) -> tensor<1x8x3xf32>
+  return %0 : tensor<1x8x3xf32>
+}
+"""
 
 EXAMPLES: dict[Kind, dict[str, Example]] = {
     "concat": {
@@ -90,8 +98,13 @@ EXAMPLES: dict[Kind, dict[str, Example]] = {
             {"sources": [{"name": "model.mlir", "text": _MODULE}]},
         )
     },
-    "file": {"module": Example("An MLIR module that declares the wrong result", _MODULE)},
+    "file": {"module": Example("An MLIR module that writes a row twice", _SCATTER_MODULE)},
 }
+
+REFUSED = [
+    Example("A rank past the limit", _CONCAT | {"inputs": [{"shape": [1] * 65, "dtype": "f32"}]}),
+    Example("A string where an integer belongs", _CONCAT | {"axis": "0"}),
+]
 
 
 def warm_up(*kinds: Kind) -> None:

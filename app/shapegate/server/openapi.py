@@ -8,8 +8,8 @@ from fastapi.openapi.utils import get_openapi
 from pydantic import TypeAdapter
 
 from shapegate import __version__
-from shapegate.server.answers import JSON, PROBLEM_JSON
-from shapegate.server.examples import EXAMPLES
+from shapegate.server.answers import JSON, PROBLEM_JSON, Answer
+from shapegate.server.examples import EXAMPLES, REFUSED, Example
 from shapegate.server.jobs import MEDIA_TYPES
 from shapegate.server.routes import CHECK_ROUTES, CheckRoute, router
 
@@ -74,18 +74,22 @@ def document() -> Json:
 
 def _describe_bodies(operation: Json, route: CheckRoute, models: Json) -> None:
     examples = EXAMPLES[route.kind]
-    reports = operation["responses"]["200"]["content"]
-    reports[JSON]["examples"] = {
-        name: {"summary": example.summary, "value": json.loads(example.answer(route.kind).body)}
-        for name, example in examples.items()
-    }
+    responses = operation["responses"]
+    for name, example in examples.items():
+        answer = example.answer(route.kind)
+        _show(responses["200"], name, example, answer)
+        if answer.verdict == "invalid":
+            _show(responses["409"], name, example, answer)
+    for example in REFUSED:
+        answer = example.answer("concat")
+        _show(responses[str(answer.status)], "refused", example, answer)
     bodies = {
         name: {"summary": each.summary, "value": each.body} for name, each in examples.items()
     }
     if route.request is None:
         content = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
         for status in ("200", "409"):
-            operation["responses"][status]["content"] |= {
+            responses[status]["content"] |= {
                 "text/plain": {"schema": {"type": "string"}},
                 MEDIA_TYPES["sarif"]: {"schema": {"type": "object"}},
             }
@@ -94,6 +98,11 @@ def _describe_bodies(operation: Json, route: CheckRoute, models: Json) -> None:
     else:
         content = {JSON: {"schema": _add_model(route.request, models), "examples": bodies}}
     operation["requestBody"] = {"required": True, "content": content}
+
+
+def _show(response: Json, name: str, example: Example, answer: Answer) -> None:
+    shown = {"summary": example.summary, "value": json.loads(answer.body)}
+    response["content"][JSON].setdefault("examples", {})[name] = shown
 
 
 def _add_model(model: Any, models: Json) -> Json:

@@ -151,7 +151,12 @@ async def list_rules() -> Response:
     responses=_problems(401, 404, 422),
 )
 async def get_rule(
-    id: Annotated[str, Path(description="The rule's id.", examples=["duplicate-index"])],
+    id: Annotated[
+        str,
+        Path(
+            description="The rule's id.", openapi_examples={"repeat": {"value": "duplicate-index"}}
+        ),
+    ],
 ) -> Response:
     """The rule that a diagnostic names."""
     if id not in catalogue():

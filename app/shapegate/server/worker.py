@@ -5,6 +5,7 @@ the second being the bytes of its body. The worker ends when the server's end of
 """
 
 import gc
+import itertools
 import mmap
 import os
 import resource
@@ -22,6 +23,7 @@ from shapegate.server.examples import EXAMPLES, warm_up
 from shapegate.server.jobs import Job, failure, run
 
 FRAME_SIZE = struct.Struct("!Q")
+_JOBS_PER_FULL_COLLECTION = 100
 
 
 def main(max_bytes: int, deadline_seconds: float) -> None:
@@ -34,8 +36,11 @@ def main(max_bytes: int, deadline_seconds: float) -> None:
     with socket.socket(fileno=0) as server, suppress(ConnectionError):
         server.setblocking(True)
         _send(server, b"ready")
-        while _serve_one(server, deadline_seconds):
-            gc.collect()
+        for count in itertools.count(1):
+            if not _serve_one(server, deadline_seconds):
+                return
+            # Generation 0 holds all that the job made, and spares a walk through the caches.
+            gc.collect(0 if count % _JOBS_PER_FULL_COLLECTION else 2)
 
 
 def _bound_memory(max_bytes: int) -> None:
