@@ -57,6 +57,8 @@ class _Ratio(NamedTuple):
         return _Ratio(self.top // self.bottom)
 
     def ceiling(self) -> "_Ratio":
+        if self.bottom.names or self.bottom.constant < 0:
+            return self.negated().floor().negated()
         return _Ratio(self.top + self.bottom - 1, self.bottom).floor()
 
 

@@ -125,19 +125,20 @@ def _size_dependent(
 ) -> Diagnostic | None:
     """A warning, if the need fails somewhere. Empty tensors make no example: runtimes skip them."""
     constraint = need.constraint
-    typical = dict.fromkeys(sorted(need.left.names | need.right.names), _TYPICAL_SIZE)
-    passing = solver.find(_system([need], smallest), typical, smallest) or typical
-    passing = {name: max(size, 1) for name, size in passing.items()}
+    near = dict.fromkeys(sorted(need.left.names | need.right.names), _TYPICAL_SIZE)
+    # The clearest example is next to a size that works, unless downsampling could empty it.
+    if not any(atom.arguments for atom in constraint.value.atoms()):
+        passing = solver.find(_system([need], smallest), near, smallest) or near
+        near = {name: max(size, 1) for name, size in passing.items()}
     examples = [
         example
         for opposite in constraint.opposites()
-        if (example := solver.find([opposite, *need.sides_at_least(1)], passing, 1))
+        if (example := solver.find([opposite, *need.sides_at_least(1)], near, 1))
     ]
     if not examples:
         return None
-    failing = min(
-        examples, key=lambda sizes: sum(abs(2 * (sizes[n] - passing[n]) - 1) for n in sizes)
-    )
+    # The nearest, and of two the larger.
+    failing = min(examples, key=lambda sizes: sum(abs(2 * (sizes[n] - near[n]) - 1) for n in sizes))
     condition = need.condition
     rule = _rule(constraint, solver) or f"{condition.left} {condition.relation} {condition.right}"
     shown = _example(condition, failing, aliases)

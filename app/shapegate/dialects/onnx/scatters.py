@@ -15,8 +15,9 @@ from shapegate.core.agreement import (
 from shapegate.core.diagnostics import Diagnostic, bracketed, error, has_error
 from shapegate.core.index_rules import Consequence, IndexPolicy, check_indices
 from shapegate.core.ops import Checked, FixedIndices, ScatterOp, UnknownIndices
-from shapegate.core.scatter_engine import IndexLayout
-from shapegate.core.sizes import DYNAMIC, INT64_MAX, Shape, total
+from shapegate.core.scatter_engine import IndexLayout, Integers
+from shapegate.core.size_conditions import Condition
+from shapegate.core.sizes import DYNAMIC, Shape, is_named, total
 from shapegate.core.tensor_type import TensorType
 from shapegate.dialects.onnx.opsets import (
     VERIFIER,
@@ -49,6 +50,7 @@ def scatter(op: ScatterOp) -> Checked:
     attributes = attributes_of(op)
     roles = {pointer[1:]: respelled(tensor) for pointer, tensor in scatter_operands(op).items()}
     op = msgspec.structs.replace(op, **roles)
+    op.indices = _sized_by_values(op)
     declared = SizeChecker()
     shape = declared.same_shape(scatter_operands(op, "data", "result"), "Declare the type of data.")
     type_faults = [
@@ -68,6 +70,8 @@ def scatter(op: ScatterOp) -> Checked:
     for fault in checker.errors:
         fault.missed_by(VERIFIER, op.name != "onnx.TensorScatter")
     status, index_faults = check_indices(op, layout, _policy(op, attributes))
+    if attributes.mode == "circular":  # No index is too large, whatever the size.
+        index_faults = [fault for fault in index_faults if fault.rule != "size-dependent"]
     diagnostics = [
         *shared_rules(op.name, scatter_operands(op), attributes),
         *index_type_is_allowed(op, attributes.opset),
@@ -77,6 +81,19 @@ def scatter(op: ScatterOp) -> Checked:
     ]
     result = None if has_error(type_faults) else TensorType(shape, op.data.dtype)
     return Checked(result, diagnostics, status)
+
+
+def _fixed_indices(op: ScatterOp) -> Integers | None:
+    return next((each.array for each in op.index_values if isinstance(each, FixedIndices)), None)
+
+
+def _sized_by_values(op: ScatterOp) -> TensorType:
+    """The number of values tells the size that the type of the indices leaves as `?`."""
+    array = _fixed_indices(op)
+    if array is None or op.indices.shape is None:
+        return op.indices
+    sizes = zip(op.indices.shape, array.shape, strict=True)
+    return TensorType(tuple(n if size == DYNAMIC else size for size, n in sizes), op.indices.dtype)
 
 
 def _policy(op: ScatterOp, attributes: OnnxAttributes) -> IndexPolicy:
@@ -142,15 +159,17 @@ def fit_slices(
         return None
     if indices is None:
         return None
-    depth = indices[-1]
+    fixed = _fixed_indices(op)
+    depth = indices[-1] if fixed is None else fixed.shape[-1]
     if not isinstance(depth, int):
         if updates is None:
             return None
         depth = min(max(len(indices) - 1 + len(data) - len(updates), 0), len(data))
-        message = f"each index has {indices[-1]} components, but updates is shaped for {depth}"
-        fault = error("index-depth", "/indices", message, "")
-        checker.at_most(indices[-1], depth, fault)
-        checker.at_most(depth, indices[-1], fault)
+        if (size := indices[-1]) != DYNAMIC:
+            claim = f"each index has {size} components, but updates is shaped for {depth}"
+            checker.conditions.append(
+                Condition(size, "==", depth, "index-depth", "/indices", claim)
+            )
     if depth > len(data):
         message = f"each index has {depth} components, but data has only {len(data)} axes"
         help = f"Give the last axis of the indices a size of {len(data)} or less."
@@ -199,13 +218,14 @@ def fit_cache(
     length, room = updates[axis], data[axis]
     message = f"updates has size {length} on axis {axis}, but data has only {room}"
     linear = attributes.mode != "circular"
-    if linear and isinstance(length, str) and 0 < (start := _last_start(op)) < INT64_MAX:
+    start = 0 if (fixed := _fixed_indices(op)) is None else int(fixed.max(initial=0))
+    if linear and start and is_named(length):
         message = f"updates has size {length} on axis {axis} and starts at {start} of {room}"
         length = total((length, start))
     fault = error("update-shape", "/updates", message, "Write less, or enlarge the cache.")
     checker.at_most(length, room, fault)
     if not linear:
-        data, length = (*data[:axis], INT64_MAX, *data[axis + 1 :]), 1
+        data, length = (*data[:axis], DYNAMIC, *data[axis + 1 :]), 1
     window = [length if isinstance(length, int) else 0]
     return IndexLayout(data_shape=data, target_axes=[axis], batch_axes={0: 0}, window=window)
 
@@ -215,11 +235,6 @@ def axis_is_no_batch(axis: int, rank: int) -> list[Diagnostic]:
         return []
     message = f"axis {axis} is the batch axis, which cannot be the sequence axis too"
     return [error("axis-out-of-range", "/axis", message, "Choose a later axis.")]
-
-
-def _last_start(op: ScatterOp) -> int:
-    fixed = (each.array for each in op.index_values if isinstance(each, FixedIndices))
-    return max((int(array.max(initial=0)) for array in fixed), default=0)
 
 
 _FITS: dict[str, Fit] = {

@@ -32,7 +32,9 @@ _BROADCASTING = {
     "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Max", "Min", "Mod", "Mul", "Or", "Pow",
     "Sub", "Sum", "Where", "Xor",
 }  # fmt: skip
-_LOOPING = {"GatherElements", "GatherND", "Scatter", "ScatterElements", "ScatterND"}
+_LOOPING = {"GatherElements", "GatherND", "ScatterElements", "ScatterND"}
+_LOOP_COST = 256
+"""These loop in Python, where one index takes as long as so many elements do in numpy."""
 _OTHERS = {
     "Abs", "ArgMax", "ArgMin", "BitwiseNot", "Cast", "CastLike", "Ceil", "Compress", "Concat",
     "Constant", "ConstantOfShape", "CumSum", "Expand", "EyeLike", "Flatten", "Floor", "Gather",
@@ -97,8 +99,8 @@ class Evaluator:
             if small and _most_elements(node, given) <= MOST_ELEMENTS:
                 return evaluate_partly(node, arrays, partial(self._run, node)) or DYNAMIC_SIZE
             return DYNAMIC_SIZE
-        steps = given[1].size // 16 if node.op in _LOOPING else 0
-        self._budget.spend(_most_elements(node, given), steps)
+        looping = given[1].size * _LOOP_COST if node.op in _LOOPING else 0
+        self._budget.spend(elements=_most_elements(node, given) + looping)
         return self._run(node, arrays)
 
     def _run(self, node: Node, arrays: Arrays) -> Sequence[Array]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 from onnx import AttributeProto, NodeProto, TensorProto
 
 from shapegate.core.diagnostics import Diagnostic, Location, cut, has_error
@@ -71,14 +70,14 @@ class OpReader:
         if not roles:
             inputs = [tensor(value.type) for value in values]
             return ConcatOp(name, inputs, concat_axis(node) or 0, result, attributes)
-        index_values: Sequence[IndexValues] = [FixedIndices(np.zeros(1, np.int64))]
+        index_values: Sequence[IndexValues] = ()
+        batch = (roles["data"].type.shape or (DYNAMIC,))[:1]
+        indices = TensorType(batch, "int64")  # TensorScatter may leave them out: they are then 0.
         if "indices" in roles:
             index_values = self._index_values(roles["indices"])
             indices = tensor(roles["indices"].type, TensorProto.INT64)
             if isinstance(index_values[0], FixedIndices):
                 indices = TensorType(index_values[0].array.shape, indices.dtype)
-        else:
-            indices = TensorType((DYNAMIC,), "int64")
         data, updates = tensor(roles["data"].type), tensor(roles["updates"].type)
         return ScatterOp(name, data, indices, updates, result, attributes, index_values)
 

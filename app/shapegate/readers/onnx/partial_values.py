@@ -20,7 +20,10 @@ from shapegate.readers.integers import Array
 from shapegate.readers.onnx.values import Node
 
 MOST_ELEMENTS = 256
-_MOVERS = {"Concat", "Gather", "Identity", "Reshape", "Slice", "Split", "Squeeze", "Unsqueeze"}
+_MOVERS = {
+    "Concat", "Flatten", "Gather", "Identity", "Reshape", "Slice", "Split", "Squeeze", "Transpose",
+    "Unsqueeze",
+}  # fmt: skip
 
 
 def derive(formula: Callable[..., Term | None], *sizes: Size) -> Size:

@@ -9,10 +9,11 @@ from onnx import ValueInfoProto
 
 from shapegate.core.diagnostics import cut, listed
 from shapegate.core.errors import ShapegateError, UnreadableError
-from shapegate.core.expressions import as_size, parse, read_expression
+from shapegate.core.expressions import parse, read_expression
 from shapegate.core.polynomials import variable
-from shapegate.core.sizes import DYNAMIC, INT64_MAX, Size, is_named
+from shapegate.core.sizes import DYNAMIC, Size, is_named
 from shapegate.readers.onnx.loading import text
+from shapegate.readers.onnx.partial_values import derive
 from shapegate.readers.onnx.values import Value, ValueType, read_type
 
 _PLACEHOLDER = re.compile(r"unk(?:__|_)?\d*|none|unknown|\W*|-\d+", re.I)
@@ -28,29 +29,25 @@ class Records:
     """
 
     def __init__(self, inputs: Sequence[ValueInfoProto], sizes: Mapping[str, int]) -> None:
-        self._sizes = sizes
+        dynamic = {
+            _axis_name(info, axis): size
+            for info in inputs
+            for axis, size in enumerate(read_type(info.type, text).shape or ())
+            if isinstance(size, str)
+        }
+        labels = set(dynamic.values()) - {DYNAMIC}
+        names = {name for label in labels for name in parse(_written(label)).names}
+        self._names = {name for name in names if not _PLACEHOLDER.fullmatch(name)}
+        if missing := sizes.keys() - names - labels - dynamic.keys():
+            unnamed = [axis for axis, label in dynamic.items() if _PLACEHOLDER.fullmatch(label)]
+            known = cut(listed(sorted(self._names) + unnamed), 300) or "no dynamic size"
+            raise UnreadableError(
+                f"the model's inputs have no size {cut(min(missing), 60)!r}: they have {known}"
+            )
+        # A size that is set by its axis is set by its name too, wherever that stands.
+        by_axis = {dynamic[axis]: sizes[axis] for axis in sizes if dynamic.get(axis) in self._names}
+        self._sizes = {**by_axis, **sizes}
         self._read: dict[str, Size] = {}
-        self._names: set[str] = set()
-        axes = set()
-        for info in inputs:
-            for axis, size in enumerate(read_type(info.type, text).shape or ()):
-                if isinstance(size, str):
-                    axes.add(_axis_name(info, axis))
-                    self._names |= parse(_written(size)).names if size != DYNAMIC else set()
-                    axes.add(size)
-        for name in sorted(sizes.keys() - self._names - axes):
-            known = sorted(self._names or axes - {DYNAMIC})
-            offer = f"they have {cut(listed(known), 300)}" if known else "all theirs are fixed"
-            raise UnreadableError(f"the model's inputs have no size {cut(name, 60)!r}: {offer}")
-        self._names = {name for name in self._names if not _PLACEHOLDER.fullmatch(name)}
-        for info in inputs:
-            self._name_axes(info)
-
-    def _name_axes(self, info: ValueInfoProto) -> None:
-        """A size that is set by its axis is set by its name too, wherever that stands."""
-        for axis, size in enumerate(read_type(info.type, text).shape or ()):
-            if size in self._names and _axis_name(info, axis) in self._sizes:
-                self._sizes = {str(size): self._sizes[_axis_name(info, axis)], **self._sizes}
 
     def type_of(self, info: ValueInfoProto | None) -> ValueType:
         return ValueType() if info is None else read_type(info.type, self._size)
@@ -63,15 +60,18 @@ class Records:
         )
         return replace(declared, shape=shape)
 
-    def _size(self, written: str) -> Size:
-        if written not in self._read:
-            self._read[written] = self._sizes.get(written, DYNAMIC)
-            with suppress(ArithmeticError):
-                value = parse(_written(text(written))).substitute(self._sizes)
-                usable = value.names <= self._names and (value.names or value.constant >= 0)
-                if usable and value.constant <= INT64_MAX and written not in self._sizes:
-                    self._read[written] = as_size(value)
-        return self._read[written]
+    def _size(self, label: str) -> Size:
+        if label not in self._read:
+            self._read[label] = (
+                self._sizes[label] if label in self._sizes else self._evaluate(label)
+            )
+        return self._read[label]
+
+    def _evaluate(self, label: str) -> Size:
+        size = derive(lambda value: value.substitute(self._sizes), _written(text(label)))
+        if isinstance(size, int):
+            return size if size >= 0 else DYNAMIC
+        return size if is_named(size) and parse(size).names <= self._names else DYNAMIC
 
 
 def _axis_name(info: ValueInfoProto, axis: int) -> str:

@@ -186,7 +186,9 @@ class Walk:
     def _subgraph(self, graph: GraphProto, inputs: Sequence[Value], scope: Scope) -> list[Value]:
         self._enter(graph, scope)
         for info, value in zip(graph.input, inputs, strict=False):
-            scope.values[info.name] = with_record(value, self._records.type_of(info))
+            # A name would hold for a loop's first trip only.
+            recorded = self._records.type_of(info).with_sizes(_fixed_only)
+            scope.values[info.name] = with_record(value, recorded)
         self._nodes(graph.node, scope)
         return [scope.value(info.name) for info in graph.output]
 

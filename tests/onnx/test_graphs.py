@@ -1,0 +1,210 @@
+"""What the reader makes of graphs: inference, records, sizes, subgraphs and functions."""
+
+import pytest
+
+import shapegate
+from tests.onnx.models import check, diagnostics, findings, model
+
+HALVES = """g (float[n,4] x) => (float[?,?] y)
+    <int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}, int64[1] end = {9999999999}> {
+    even = Slice (x, zero, end, zero, two)
+    odd = Slice (x, one, end, zero, two)
+    y = Concat <axis = 1> (even, odd) }"""
+SIZED_INDICES = """g (float[4] x, float[n] u) => (float[4] y)
+    <int64 zero = {0}, int64 one = {1}, int64 four = {4}> {
+    size = Size (u)
+    positions = Range (zero, size, one)
+    i = Mod (positions, four)
+    y = ScatterElements (x, i, u) }"""
+FUNCTION = """<domain: "my", opset_import: ["": 18]>
+    Put <how> (x, i, u) => (y) { [put] y = ScatterElements <reduction: string = @how> (x, i, u) }"""
+
+
+def renamed(label):
+    proto = model(HALVES)
+    proto.graph.input[0].type.tensor_type.shape.dim[0].dim_param = label
+    return proto
+
+
+def scatter_by(nodes, constants="", inputs=""):
+    return f"""g (float[4] x, float[2] u {inputs}) => (float[4] y) <{constants}> {{
+        {nodes} y = ScatterElements (x, i, u) }}"""
+
+
+@pytest.mark.parametrize(
+    "label", ["n", "batch size", "a.b", "batch-size", "N (rows)", "höhe", "if"]
+)
+def test_any_label_is_a_name(label):
+    (found,) = diagnostics(check(renamed(label)))
+    assert found.message.endswith(f"needs {label} % 2 == 0; fails at {label} = 57")
+    assert findings(check(renamed(label), sizes={label: 7})) == ["error size-mismatch"]
+
+
+@pytest.mark.parametrize("label", ["unk__12", "?", "-1", "None", "", "(" * 5000])
+def test_a_placeholder_is_no_name_but_its_axis_can_be_set(label):
+    assert findings(check(renamed(label))) == []
+    assert findings(check(renamed(label), sizes={"x:0": 7})) == ["error size-mismatch"]
+
+
+def test_a_size_that_the_model_lacks_is_refused():
+    with pytest.raises(shapegate.ShapegateError, match="no size 'm': they have n"):
+        check(HALVES, sizes={"m": 3})
+
+
+@pytest.mark.parametrize(
+    ("sizes", "status", "expected"),
+    [
+        ({}, "runtime", ["note indices-unknown"]),
+        ({"n": 4}, "checked", []),
+        ({"n": 5}, "checked", ["error duplicate-index"]),
+    ],
+)
+def test_indices_that_follow_from_sizes(sizes, status, expected):
+    report = check(SIZED_INDICES, sizes=sizes)
+    assert (report.ops[0].indices, findings(report)) == (status, expected)
+
+
+def test_a_size_that_stays_unknown_despite_given_sizes_is_noted():
+    text = """g (float[n] x) => (float[?,?] y) { a = NonZero (x) y = Concat <axis = 0> (a, a) }"""
+    assert findings(check(text.replace("float[?,?]", "int64[?,?]"), sizes={"n": 3})) == [
+        "note size-dependent"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "reason"),
+    [
+        (scatter_by("i = Neg (j)", inputs=", int64[2] j"), "runtime", "the input 'j'"),
+        (scatter_by("i = my.Op (j)", "int64[2] j = {0,0}"), "unresolved", "my.Op"),
+        (scatter_by("i = Div (j, j)", "int64[2] j = {0,0}"), "unresolved", "Div that fails"),
+        (scatter_by("", inputs=", int64[2] i = {0,1}"), "runtime", "default value"),
+        (
+            scatter_by(
+                "all = Range (a, b, c) i = Gather (all, j)",
+                "int64 a = {0}, int64 b = {1000000000000}, int64 c = {1}, int64[2] j = {0,1}",
+            ),
+            "unresolved",
+            "SHAPEGATE_MAX_INDEX_ELEMENTS",
+        ),
+    ],
+)
+def test_unknown_indices_say_why(text, status, reason):
+    (op,) = check(text).ops
+    assert op.indices == status
+    assert reason in op.diagnostics[-1].message
+
+
+def test_a_long_chain_is_evaluated():
+    steps = " ".join(f"i{step + 1} = Neg (i{step})" for step in range(3000))
+    text = scatter_by(f"{steps} i = Identity (i3000)", "int64[2] i0 = {1,1}")
+    assert findings(check(text)) == ["error duplicate-index"]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "records", "result", "expected"),
+    [
+        ("float[2,8] x, float[1,8] z", "float[2,4] a", "3,4", []),
+        ("float[2,n] x, float[1,n] z", "float[2,4] a", "3,4", []),
+        ("float[2,8] x, float[1,4] z", "float[2,4] a", "3,4", ["error size-mismatch"]),
+        ("float[2,4] x, float[1,4] z", "float[2,4] a", "5,4", ["error result-mismatch"]),
+        ("float[p,4] x, float[1,4] z", "", "p,4", ["error result-mismatch"]),
+        ("float[p,4] x, float[s,4] z", "", "9,out_dim", []),
+        ("float[?,?] x, float[1,4] z", "float[2,label] a", "?,?", []),
+    ],
+)
+def test_inference_wins_over_stale_records(inputs, records, result, expected):
+    nodes = "a = Relu (x) y = Concat <axis = 0> (a, z)"
+    assert (
+        findings(check(f"g ({inputs}) => (float[{result}] y) <{records}> {{{nodes}}}")) == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("nodes", "verdict", "rule"),
+    [
+        ("y = my.Concat <axis = 0> (x, x)", "unchecked", "unsupported-op"),
+        ("y = ConcatFromSequence <axis = 0> (x)", "unchecked", "unsupported-op"),
+        ("a = my.Op (x) y = Concat <axis = 0> (a, a)", "unchecked", "unsupported-op"),
+        ("y = Concat (x, x)", "invalid", "malformed-op"),
+        ('y = Concat <axis = "0"> (x, x)', "invalid", "malformed-op"),
+        ("y = ScatterND (x, x)", "invalid", "malformed-op"),
+    ],
+)  # fmt: skip
+def test_what_cannot_be_judged_never_passes(nodes, verdict, rule):
+    (op,) = check(f"g (float[2] x) => (float[?] y) {{ {nodes} }}").ops
+    assert (op.verdict, op.diagnostics[0].rule) == (verdict, rule)
+
+
+def test_write_indices_may_be_left_out():
+    text = "g (float[b,8,2] x, float[b,9,2] u) => (float[b,8,2] y) { y = TensorScatter (x, u) }"
+    assert findings(check(text, opset=24)) == ["error update-shape"]
+    assert findings(check(text.replace("9", "8"), opset=24)) == []
+
+
+def test_nodes_may_come_in_any_order():
+    text = "g (float[2] x) => (float[?] y) { y = Concat <axis = 0> (a, x) a = Relu (x) }"
+    assert check(text).ops[0].result.shape == [4]
+
+
+def test_a_function_is_checked_at_each_call():
+    report = check(
+        """g (float[4] x, float[2] u) => (float[4] z) <int64[2] i = {3,-1}> {
+        [first] y = my.Put <how = "add"> (x, i, u)
+        [second] z = my.Put (y, i, u) }"""
+        + FUNCTION
+    )
+    verdicts = [(op.location.node, op.verdict) for op in report.ops]
+    assert verdicts == [("first > put", "valid"), ("second > put", "invalid")]
+
+
+def test_a_function_that_calls_itself_is_refused():
+    with pytest.raises(shapegate.ShapegateError, match="calling itself"):
+        check("""g (float[4] x) => (float[4] y) { y = my.F (x) }
+            <domain: "my", opset_import: ["my": 1]> F (x) => (y) { y = my.F (x) }""")
+
+
+def branching(condition):
+    return f"""g (float[1,n] x, float[1,4] z, bool flag) => (float[?,?] y) <int64 four = {{4}}> {{
+        size = Size (x) fits = Equal (size, four)
+        [test] y = If ({condition}) <
+            then_branch = a () => (float[?,?] both) {{ [join] both = Concat <axis = 0> (x, z) }},
+            else_branch = b () => (float[?,?] one) {{ one = Identity (z) }}> }}"""
+
+
+def test_a_branch_sees_the_outer_graph():
+    (found,) = diagnostics(check(branching("flag"), sizes={"n": 5}))
+    assert (found.rule, found.location.node) == ("size-mismatch", "test.then_branch > join")
+
+
+@pytest.mark.parametrize("sizes", [{}, {"n": 4}, {"n": 5}])
+def test_a_branch_is_not_judged_at_sizes_that_its_test_rules_out(sizes):
+    found = diagnostics(check(branching("fits"), sizes=sizes))
+    assert {each.severity for each in found} <= {"note"}
+
+
+def test_a_loop_may_grow_what_it_carries_and_its_counter_is_not_fixed():
+    report = check("""g (float[n] x, float[1] u, int64 trips) => (float[?] y)
+        <int64[1] axes = {0}, int64[1] far = {-9}, float[2] pair = {0,0}> {
+        y = Loop (trips, , x) <body = b (int64 t, bool go, float[n] a) => (bool on, float[n] c) {
+            on = Identity (go)
+            i = Unsqueeze (t, axes)
+            w = ScatterElements (a, i, u)
+            bad = ScatterElements (pair, far, u)
+            c = Concat <axis = 0> (w, u) }> }""")
+    assert findings(report) == ["note indices-unknown", "error index-out-of-range"]
+
+
+def test_a_scan_hands_slices_to_its_body():
+    proto = model("""g (float[5,2,3] x, float[1,4] z) => (float[?,?,?] y) {
+        y = Scan <num_scan_inputs = 1, body = b (row) => (c) { c = Concat <axis = 0> (row, z) }> (x)
+    }""")
+    assert findings(check(proto)) == ["error size-mismatch"]
+
+
+def test_the_origin_is_the_innermost_frame_of_the_user():
+    proto = model(HALVES)
+    frames = [("train.py", 3), ("net.py", 40), ("/lib/site-packages/torch/nn/functional.py", 9)]
+    trace = "".join(f'  File "{file}", line {line}, in f\n    code\n' for file, line in frames)
+    proto.graph.node[-1].metadata_props.add(key="pkg.torch.onnx.stack_trace", value=trace)
+    origin = diagnostics(check(proto))[0].origin
+    assert (origin.file, origin.line) == ("net.py", 40)
