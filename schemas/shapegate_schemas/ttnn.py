@@ -3,6 +3,7 @@
 from typing import Literal
 
 from pydantic import Field
+from pydantic.config import JsonDict
 
 from shapegate_schemas.base import Dim, Int64, Operand, OpId, RequestModel
 
@@ -36,6 +37,11 @@ class MemoryConfig(RequestModel):
     nd_shard_spec: ShardSpec | None = None
 
 
+def _hide_default(schema: JsonDict) -> None:
+    """The default only tells "left out" from null; generated clients must not send it."""
+    del schema["default"]
+
+
 class TtnnOperand(Operand):
     """A TT-NN tensor. `type` takes what TT-NN printed; the other fields add what that lacks."""
 
@@ -45,9 +51,7 @@ class TtnnOperand(Operand):
     """Default: what the layout needs."""
     layout: str | None = None
     """`TILE` or `ROW_MAJOR`. When it is missing, a note says which was assumed."""
-    memory_config: MemoryConfig | str | None = Field(
-        default="", json_schema_extra=lambda schema: schema.__delitem__("default")
-    )
+    memory_config: MemoryConfig | str | None = Field(default="", json_schema_extra=_hide_default)
     """An object or a printout. Left out: interleaved DRAM. An explicit null: on the host."""
     tile: list[Int64] | None = None
     """A tile's `[height, width]`. Default: `[32, 32]`."""

@@ -28,7 +28,7 @@ def _pattern(source: str) -> re.Pattern[str]:
 _IS = r" ?(?:=|:(?!:)) ?"
 _WORD = r"([\w.:]++)"
 _LIST = r"[\[{(]([\d, ]*+)[\]})]"
-_SIZES = r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
+_SIZES = r"\[((?>[^\[\]]|\[[^\[\]]*+\])*+)\]"
 _NUMBER = r" ?(\d{1,10}) ?"
 
 _QUOTES = str.maketrans("", "", "\"'\\\ufeff")
