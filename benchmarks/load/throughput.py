@@ -14,8 +14,8 @@ from pathlib import Path
 
 import psutil
 from fastapi import FastAPI
+from pydantic import BaseModel
 
-from shapegate_schemas import Concat
 from tests.live_server import free_port, is_listening, live_server, wait_for
 
 ROUNDS, SECONDS, CONNECTIONS = 5, 3, 16
@@ -34,6 +34,18 @@ CORES = sorted(os.sched_getaffinity(0))
 ON_FIRST_CORE = ["taskset", "-c", str(CORES[0])]
 
 peer = FastAPI()
+
+
+class Operand(BaseModel):
+    type: str | None = None
+    shape: list[int | str] | None = None
+    dtype: str | None = None
+
+
+class Concat(BaseModel):
+    op: str
+    axis: int
+    inputs: list[Operand]
 
 
 @peer.post(PATH)
@@ -67,7 +79,8 @@ def measure(url, pid, script):
     return count / SECONDS, (sum(server.cpu_times()[:2]) - before) / count * 1e6
 
 
-def main():
+def medians():
+    """For the peer and then for us: requests a second, and microseconds of CPU time for each."""
     with (
         tempfile.TemporaryDirectory() as scratch,
         live_server(prefix=ON_FIRST_CORE) as ours,
@@ -75,14 +88,24 @@ def main():
     ):
         script = Path(scratch, "post.lua")
         script.write_text(WRK_SCRIPT)
-        sides = {"Shapegate": (ours.url, ours.process.pid), "FastAPI, parsing only": theirs}
-        rounds = [[measure(*side, script) for side in sides.values()] for _ in range(ROUNDS)]
-    costs = []
-    for name, runs in zip(sides, zip(*rounds, strict=True), strict=True):
-        rate, cost = map(statistics.median, zip(*runs, strict=True))
+        sides = [theirs, (ours.url, ours.process.pid)]
+        rounds = [[measure(*side, script) for side in sides] for _ in range(ROUNDS)]
+    return [
+        [statistics.median(figures) for figures in zip(*runs, strict=True)]
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def costs():
+    """Microseconds of CPU time for a request: the peer's, and ours."""
+    return tuple(cost for _, cost in medians())
+
+
+def main():
+    theirs, ours = medians()
+    for name, (rate, cost) in {"FastAPI, parsing only": theirs, "Shapegate": ours}.items():
         print(f"{name}: {rate:,.0f} requests a second, {cost:.0f} us of CPU each")
-        costs.append(cost)
-    print(f"ratio by CPU time: {costs[1] / costs[0]:.2f}")
+    print(f"ratio by CPU time: {theirs[1] / ours[1]:.2f}")
 
 
 if __name__ == "__main__":

@@ -97,7 +97,7 @@ def test_sizes_work_on_every_route(server, path):
         ("size=h=1&size=h=2", "two values"),
         ("size=h=9999999999999999999", "integer"),
         ("tosa_level=4k", "tosa_level"),
-        ("tosa_profiles=pro_int,main", "tosa_profiles"),
+        ("tosa_profiles=pro_int,main", "profiles"),
         ("ttnn_arch=grayskull", "ttnn_arch"),
         ("format=xml", "format"),
         ("name=" + "x" * 5000, "name"),

@@ -7,11 +7,10 @@ from typing import Any
 from fastapi.openapi.utils import get_openapi
 from pydantic import TypeAdapter
 
-from shapegate import __version__
 from shapegate.server.answers import JSON, PROBLEM_JSON, Answer
 from shapegate.server.examples import EXAMPLES, REFUSED, Example
 from shapegate.server.jobs import MEDIA_TYPES
-from shapegate.server.routes import CHECK_ROUTES, CheckRoute, router
+from shapegate.server.routes import CHECK_ROUTES, VERSION, CheckRoute, router
 
 Json = dict[str, Any]
 
@@ -39,7 +38,7 @@ _MODELS = "#/components/schemas/"
 def document() -> Json:
     spec = get_openapi(
         title="Shapegate",
-        version=__version__,
+        version=VERSION,
         description=_DESCRIPTION,
         routes=router.routes,
         tags=_TAGS,

@@ -15,7 +15,6 @@ from shapegate.formats import Format
 from shapegate.readers.settings import read_options
 from shapegate.server.jobs import Job, Kind
 from shapegate_schemas.base import Model
-from shapegate_schemas.mlir import TosaExtension, TosaProfile
 
 _SIZE = re.compile(r"(.+)=([0-9]{1,19})")
 
@@ -31,10 +30,10 @@ class CheckQuery(Model):
     """The TOSA target's version. Any `tosa_` parameter replaces a module's own target."""
     tosa_level: Literal["8k", "none"] | None = None
     """The TOSA target's level."""
-    tosa_profiles: list[TosaProfile] | None = None
-    """The TOSA target's profiles, repeated or comma-separated."""
-    tosa_extensions: list[TosaExtension] | None = None
-    """The TOSA target's extensions, repeated or comma-separated. Empty means none."""
+    tosa_profiles: list[str] | None = None
+    """The TOSA target's profiles (`pro_int`, `pro_fp`), repeated or comma-separated."""
+    tosa_extensions: list[str] | None = None
+    """The TOSA target's extensions, such as `bf16`, repeated or comma-separated. Empty: none."""
     ttnn_arch: Literal["wormhole_b0", "blackhole"] | None = None
     """The chip that must run TT-NN ops."""
 

@@ -1,5 +1,6 @@
 """The routes, as FastAPI documents and serves them."""
 
+from importlib.metadata import version
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -7,13 +8,14 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 import shapegate_schemas as schemas
-from shapegate import __version__
 from shapegate.core.diagnostics import cut
 from shapegate.dialects.rules import catalogue
 from shapegate.server.answers import JSON, RefusalError
 from shapegate.server.jobs import Kind
 from shapegate.server.query import CheckQuery, FileQuery
 from shapegate_schemas.base import Model
+
+VERSION = version("shapegate")
 
 
 class CheckRoute(NamedTuple):
@@ -174,7 +176,7 @@ async def get_rule(
 )
 async def get_health() -> Health:
     """Answers once the workers are warm, and while they are busy. It needs no token."""
-    return Health(status="ok", version=__version__)
+    return Health(status="ok", version=VERSION)
 
 
 @router.get(
