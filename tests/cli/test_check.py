@@ -68,6 +68,16 @@ def test_an_unreadable_file_leaves_no_valid_json_report(tmp_path):
     assert report["unread"] == [{"location": {"file": "empty.mlir"}, "detail": "the file is empty"}]
 
 
+def test_flags_may_stand_between_paths(tmp_path):
+    write(tmp_path, {"a.json": VALID_OPS, "b.json": INVALID_OPS})
+    run = shapegate("check", "a.json", "--format", "json", "b.json", cwd=tmp_path)
+    assert rules_in(run) == ["duplicate-index"]
+
+
+def test_an_empty_path_is_not_the_current_folder(tmp_path):
+    assert check_files(tmp_path, {"ops.json": VALID_OPS}, "").returncode == 2
+
+
 def test_a_file_named_twice_is_checked_once(tmp_path):
     write(tmp_path, {"ops.json": VALID_OPS})
     assert shapegate("check", ".", "ops.json", "./ops.json", cwd=tmp_path).stdout.startswith(
@@ -111,6 +121,7 @@ def test_named_sizes(tmp_path):
         (["--tosa-level", "9k"], "--tosa-level: "),
         (["--tosa-profiles", "pro_int,main"], "--tosa-profiles: "),
         (["--ttnn-arch", "grayskull"], "--ttnn-arch: "),
+        (["--fail-fast"], "unrecognized arguments: --fail-fast"),
         (["--size", "height"], "is not NAME=N"),
         (["--size", "h=1", "--size", "h=2"], "two values"),
         (["--server", "127.0.0.1:8000"], "--server needs a URL"),

@@ -8,7 +8,7 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from shapegate import ShapegateError
-from shapegate.cli.remote import LONGEST_PAUSE, PAUSES, Service
+from shapegate.cli.remote import LONGEST_PAUSE, PAUSES, Service, remote_checker
 from shapegate.dialects.rules import catalogue
 from shapegate.readers.external_data import from_pieces
 from shapegate.readers.found import Options
@@ -129,6 +129,12 @@ def test_a_server_that_is_down(tmp_path):
     assert run.returncode == 2
     assert run.stderr.startswith(f"a.mlir: error: no answer from {address}: ")
     assert "pw" not in run.stderr
+
+
+@pytest.mark.parametrize("url", ["", "ftp://127.0.0.1", "http://", "http://127.0.0.1:99999"])
+def test_what_is_no_server_address(url):
+    with pytest.raises(ShapegateError, match="needs a URL"), remote_checker(url):
+        pass
 
 
 class Script:

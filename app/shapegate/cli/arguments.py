@@ -1,13 +1,24 @@
 """The commands and their flags."""
 
 import argparse
+from collections.abc import Sequence
 
 from shapegate import __version__
 
 _EXIT_STATUS = "exit status: 0 clean, 1 findings, 2 could not check"
 
 
-def parser() -> argparse.ArgumentParser:
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    # argparse takes one run of paths, and leaves over those that follow a later flag.
+    arguments, rest = parser.parse_known_args(argv)
+    if arguments.command != "check" or any(each.startswith("-") for each in rest if each != "-"):
+        return parser.parse_args(argv)
+    arguments.paths += rest
+    return arguments
+
+
+def _parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
         prog="shapegate",
         description="Checks concat and scatter ops in MLIR, TOSA, StableHLO, TT-NN and ONNX.",
@@ -35,6 +46,7 @@ def _add_check_flags(check: argparse.ArgumentParser) -> None:
     check.add_argument(
         "paths",
         nargs="+",
+        type=_path,
         metavar="PATH",
         help="an MLIR, ONNX or JSON ops file, a folder of them, or - for standard input",
     )
@@ -72,6 +84,12 @@ def _add_check_flags(check: argparse.ArgumentParser) -> None:
 
 def _add_list(flags: argparse._ActionsContainer, flag: str, item: str, help: str) -> None:
     flags.add_argument(flag, type=_items, action="extend", metavar=f"{item}[,...]", help=help)
+
+
+def _path(text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("a path is empty, as an unset variable leaves it")
+    return text
 
 
 def _items(text: str) -> list[str]:

@@ -46,7 +46,7 @@ def find_inputs(paths: Iterable[str], limits: Limits) -> list[Input]:
     inputs: dict[Path, Input] = {}
     for path in paths:
         found = [Input(path)]
-        if path not in ("-", "") and Path(path).is_dir():
+        if path != "-" and Path(path).is_dir():
             nothing = Input(path, "the folder holds no MLIR, ONNX or JSON ops file")
             found = list(_in_folder(Path(path), limits, set())) or [nothing]
         for each in found:

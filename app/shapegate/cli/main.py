@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from shapegate.cli.arguments import parser
+from shapegate.cli.arguments import parse
 from shapegate.core.errors import ShapegateError
 
 COULD_NOT_CHECK = 2
@@ -14,7 +14,7 @@ INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = parser().parse_args(argv)
+    arguments = parse(argv)
     # numpy would start a thread per core, for linear algebra that no check uses.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

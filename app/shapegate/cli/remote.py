@@ -48,7 +48,7 @@ def _base_url(text: str) -> httpx.URL:
         url = httpx.URL(text)
     except httpx.InvalidURL:
         url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host:
+    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
         raise UnreadableError("--server needs a URL, such as http://127.0.0.1:8000")
     return url
 
