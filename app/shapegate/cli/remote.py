@@ -1,5 +1,6 @@
 """`--server`: has a Shapegate service do what `checking.check_contents` does here."""
 
+import mmap
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -77,7 +78,7 @@ class Service:
         pauses = iter(PAUSES)
         while self._outage is None:
             pause = next(pauses, None)
-            chunks = (body[start : start + MIB] for start in range(0, len(body), MIB))
+            chunks = _chunks(body)
             try:
                 response = self._client.post(route, params=query, content=chunks, headers=headers)
             except httpx.RequestError as fault:
@@ -93,6 +94,14 @@ class Service:
                     pause = min(float(asked), LONGEST_PAUSE)
             self._sleep(pause)
         raise ShapegateError(self._outage)
+
+
+def _chunks(body: Contents) -> Iterator[bytes]:
+    for start in range(0, len(body), MIB):
+        yield body[start : start + MIB]
+        # Pages that are sent would otherwise stay resident, up to the size of the file.
+        if isinstance(body, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            body.madvise(mmap.MADV_DONTNEED, start, MIB)
 
 
 def _query(options: Options) -> dict[str, Any]:
