@@ -141,6 +141,11 @@ def test_write_indices_may_be_left_out():
     assert findings(check(text.replace("9", "8"), opset=24)) == []
 
 
+def test_a_size_that_is_mislabelled_as_an_input_size_hides_nothing():
+    text = HALVES.replace("<int64[1] zero", "<float[n,4] even, float[n,4] odd, int64[1] zero")
+    assert findings(check(text)) == ["warning size-dependent"]
+
+
 def test_nodes_may_come_in_any_order():
     text = "g (float[2] x) => (float[?] y) { y = Concat <axis = 0> (a, x) a = Relu (x) }"
     assert check(text).ops[0].result.shape == [4]

@@ -22,7 +22,7 @@ from shapegate.core.polynomials import (
 )
 
 MOST_CHARACTERS = 2000
-_TOKEN = re.compile(rf"([0-9]{{1,60}}(?:\.[0-9]{{1,20}})?)|({NAME})|`((?:[^`]|``)++)`|(//|\*\*|\S)")
+_TOKEN = re.compile(rf"([0-9]{{1,60}}(?:\.[0-9]{{1,20}})?)|({NAME})|`((?>[^`]|``)++)`|(//|\*\*|\S)")
 _ONE = lift(1)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-NAME = r"[^\W\d][\w.]*+(?: [\w.]++)*+"
+NAME = r"[^\W\d][\w.]*+(?> [\w.]++)*+"
 MOST_DEPTH = 24
 _MOST_PRODUCTS = 256
 _MOST_DEGREE = 16

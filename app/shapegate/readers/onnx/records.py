@@ -17,7 +17,7 @@ from shapegate.readers.onnx.partial_values import derive
 from shapegate.readers.onnx.values import Value, ValueType, read_type
 
 _PLACEHOLDER = re.compile(r"unk(?:__|_)?\d*|none|unknown|\W*|-\d+", re.I)
-_HYPHENATED = re.compile(r"[^\W\d]\w++(?:-[^\W\d]\w++)++")
+_HYPHENATED = re.compile(r"[^\W\d]\w++(?>-[^\W\d]\w++)++")
 _LONGEST_NAME = 200
 
 
@@ -98,9 +98,8 @@ def with_record(value: Value, recorded: ValueType) -> Value:
     if recorded.shape is not None and shape is None:
         shape = (DYNAMIC,) * len(recorded.shape)
     if not stale and shape and recorded.shape:
-        # Of two expressions the exporter's is kept: it knew what its model assumes.
         shape = tuple(
-            mine if isinstance(mine, int) or theirs == DYNAMIC else theirs
+            theirs if mine == DYNAMIC else mine
             for mine, theirs in zip(shape, recorded.shape, strict=True)
         )
     return replace(value, type=ValueType(element, shape), stale=stale)
