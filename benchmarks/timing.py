@@ -1,0 +1,78 @@
+"""Runs the peer and Shapegate in turn, and checks Shapegate's answers."""
+
+import http.client
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+MLIR_OPT = "mlir-opt-22"
+SHAPEGATE = shutil.which("shapegate", path=Path(sys.executable).parent)
+
+
+def timed(action):
+    start = time.perf_counter()
+    result = action()
+    return time.perf_counter() - start, result
+
+
+def in_turn(peer, ours, rounds, verify):
+    """The median seconds of each side, after a round that is not counted."""
+    times = []
+    for number in range(rounds + 1):
+        (theirs, _), (mine, answer) = (
+            timed(lambda n=number: peer(n)),
+            timed(lambda n=number: ours(n)),
+        )
+        verify(number, answer)
+        times.append((theirs, mine))
+    return tuple(statistics.median(side) for side in zip(*times[1:], strict=True))
+
+
+def mlir_opt_command(path, *flags):
+    return [MLIR_OPT, path, *flags, "--emit-bytecode", "-o", "/dev/null"]
+
+
+def mlir_opt(path, *flags):
+    subprocess.run(mlir_opt_command(path, *flags), check=True)
+
+
+def peak_megabytes(command):
+    """GNU time measures the command alone; a child of this process would inherit its peak."""
+    done = subprocess.run(
+        ["time", "-f", "%M", *command], capture_output=True, text=True, check=False
+    )
+    return int(done.stderr.split()[-1]) / 1024
+
+
+class Client:
+    """One kept-alive connection, from the standard library."""
+
+    def __init__(self, port):
+        self._connection = http.client.HTTPConnection("127.0.0.1", port)
+
+    def post(self, route, body):
+        self._connection.request("POST", route, body, {"Content-Type": "application/json"})
+        return self._connection.getresponse().read()
+
+    def upload(self, route, path):
+        self._connection.putrequest("POST", route)
+        self._connection.putheader("Content-Length", path.stat().st_size)
+        self._connection.endheaders()
+        with path.open("rb") as file:
+            self._connection.sock.sendfile(file)
+        return self._connection.getresponse().read()
+
+    def close(self):
+        self._connection.close()
+
+
+def verify_report(answer, expected):
+    report = json.loads(answer)
+    assert report.get("verdict") == expected.verdict, answer[:500]
+    assert report["summary"][expected.verdict] == expected.ops, report["summary"]
+    assert all(op.get("indices", "checked") == "checked" for op in report["ops"])
+    return report
