@@ -66,7 +66,7 @@ def rules() -> list[Rule]:
 
 def _plain(value: object) -> object:
     if isinstance(value, BaseModel):
-        return value.model_dump(exclude_none=True)
+        return value.model_dump(exclude_unset=True)
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "tolist"):

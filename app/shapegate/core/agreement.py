@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
+from msgspec import Struct
+
 from shapegate.core.diagnostics import Diagnostic, bracketed, cut, error, first_few
 from shapegate.core.ops import ScatterOp
 from shapegate.core.size_conditions import Condition, check_conditions
@@ -113,12 +115,11 @@ def axis_list(
     return found
 
 
-class SizeChecker:
+class SizeChecker(Struct, gc=False):
     """Collects what one op needs of its sizes: errors for static ones, conditions for the rest."""
 
-    def __init__(self) -> None:
-        self.errors: list[Diagnostic] = []
-        self.conditions: list[Condition] = []
+    errors: list[Diagnostic] = []
+    conditions: list[Condition] = []
 
     def diagnostics(self, verifier: str | None, smallest: int = 0) -> list[Diagnostic]:
         if not self.conditions:
@@ -127,6 +128,8 @@ class SizeChecker:
 
     def equal(self, sizes: Mapping[tuple[str, int], Size], help: str) -> Size:
         """These sizes, keyed by pointer and axis, must be equal. Gives the most precise one."""
+        if len(distinct := set(sizes.values())) == 1:
+            return distinct.pop()
         static = Counter(size for size in sizes.values() if isinstance(size, int))
         usual = static.most_common(1)[0][0] if static else most_precise(list(sizes.values()))
         reference = next((place for place, size in sizes.items() if size == usual), ("", 0))

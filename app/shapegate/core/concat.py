@@ -31,7 +31,9 @@ class ConcatStyle(Struct, frozen=True, kw_only=True):
 
 def operands_of(op: ConcatOp) -> dict[str, TensorType]:
     operands = {f"/inputs/{position}": tensor for position, tensor in enumerate(op.inputs)}
-    return operands if op.result is None else operands | {"/result": op.result}
+    if op.result is not None:
+        operands["/result"] = op.result
+    return operands
 
 
 def check_concat(op: ConcatOp, style: ConcatStyle) -> Checked:
@@ -122,6 +124,8 @@ def axis_exists(op: ConcatOp, rank: int | None, style: ConcatStyle) -> list[Diag
 def shared_size(
     op: ConcatOp, sizes: Sequence[Size], dim: int, axis: int, checker: SizeChecker
 ) -> Size:
+    if len(known := set(sizes) - {DYNAMIC}) == 1:
+        return known.pop()
     places = {(pointer, dim): size for pointer, size in zip(operands_of(op), sizes, strict=True)}
     return checker.equal(
         places, f"Only axis {axis} may differ: pad or slice axis {dim}, or join along another axis."

@@ -93,7 +93,7 @@ def _check_fixed(
 
 
 def indices_unknown(values: UnknownIndices, calls: int, of: int) -> Diagnostic:
-    scope = f" at {calls:,} of {of:,} call sites" if calls < of else ""
+    scope = f" in {calls:,} of {of:,} cases" if calls < of else ""
     help = "Repeats and out-of-range indices are still possible. "
     if values.status == "runtime":
         help += "Check sample values as a JSON op with `values`, or guard them at run time."

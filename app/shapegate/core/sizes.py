@@ -20,6 +20,10 @@ def is_named(size: Size) -> bool:
     return isinstance(size, str) and size != DYNAMIC
 
 
+def is_static(sizes: Sequence[Size]) -> bool:
+    return str not in map(type, sizes)
+
+
 def most_precise(sizes: Sequence[Size]) -> Size:
     """Of sizes that must be equal, the one that says most: a number, else a name, else `?`."""
     best: Size = DYNAMIC

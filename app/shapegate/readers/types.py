@@ -14,7 +14,7 @@ from shapegate.readers.found import Options
 
 T = TypeVar("T")
 
-_TENSOR = re.compile(r"\s*tensor\s*<((?:[\d?*\s]++x)*+)(.+)>\s*", re.ASCII | re.DOTALL | re.I)
+_TENSOR = re.compile(r"\s*+tensor\s*+<(?>([\d?*x\s]*)x|)(.+)>\s*+", re.ASCII | re.DOTALL)
 _NESTING = re.compile(r"->|[<>,]")
 
 
@@ -68,11 +68,12 @@ def read_tensor_type(text: str, options: Options) -> TensorType:
         raise UnreadableError(f"{cut(text.strip(), 60)!r} is no type such as tensor<3x?xf32>")
     sizes, element = match.groups()
     dtype, encoding = _element(element)
-    dimensions = sizes.lower().split("x")
-    dimensions.pop()
+    if sizes is None:
+        return TensorType((), dtype, encoding)
+    dimensions = sizes.split("x")
     if len(dimensions) > options.limits.max_rank:
         options.limits.enforce("max_rank", len(dimensions), "the rank")
-    if "*" in sizes and len(dimensions) == 1 and dimensions[0].strip() == "*":
+    if "*" in sizes and sizes.strip() == "*":
         return TensorType(None, dtype, encoding)
     return TensorType(tuple(map(_dimension, dimensions)), dtype, encoding)
 

@@ -41,7 +41,7 @@ _INDICES = IndexPolicy(
     repeat=Consequence(
         "error",
         "TOSA calls the result of a repeat within a batch unpredictable. "
-        "Remove or merge the repeats.",
+        "Remove or merge the repeats. mlir-opt looks for them only under strict TOSA validation.",
     ),
     miss=Consequence(
         "error",
@@ -106,8 +106,11 @@ def is_number(dtype: str) -> bool:
 
 
 def elements_are_numbers(operands: Operands) -> list[Diagnostic]:
+    number = None
     for pointer, tensor in operands.items():
-        if not is_number(tensor.dtype):
+        if tensor.dtype == number or is_number(tensor.dtype):
+            number = tensor.dtype
+        else:
             message = f"{named(pointer)} has element type {cut(tensor.dtype)}, which TOSA lacks"
             help = "Use a signless or unsigned integer, a float, or a 4 to 32-bit quantized type."
             return [error("unsupported-dtype", pointer, message, help)]

@@ -7,10 +7,10 @@ from typing import Literal
 from msgspec import Struct
 
 from shapegate.core.agreement import Operands, named, usual_dtype
-from shapegate.core.diagnostics import Diagnostic, cut, error, listed, note
+from shapegate.core.diagnostics import Diagnostic, bracketed, cut, error, listed, note
 from shapegate.core.dtypes import element_bits
 from shapegate.core.ops import Attributes, ConcatOp, ScatterOp, read_attributes
-from shapegate.core.sizes import at_least
+from shapegate.core.sizes import is_static
 from shapegate.core.tensor_type import TensorType
 
 VERIFIER = "mlir-opt --tosa-validate"
@@ -79,7 +79,9 @@ def read_target(attributes: Attributes) -> Target | None:
 def concat_fits_target(
     op: ConcatOp, operands: Operands, result: TensorType | None, target: Target, check_dtype: bool
 ) -> list[Diagnostic]:
-    diagnostics = fits_level(operands, result, target) + input_count_fits(len(op.inputs), target)
+    # No input of a sound concat has more axes or bytes than the result.
+    largest = operands if result is None else {"/result": result}
+    diagnostics = fits_level(operands, largest, target) + input_count_fits(len(op.inputs), target)
     if check_dtype and op.inputs:
         dtype = usual_dtype(operands.values())
         what = f"tosa.concat of {cut(dtype)}"
@@ -90,7 +92,8 @@ def concat_fits_target(
 def scatter_fits_target(
     op: ScatterOp, operands: Operands, result: TensorType | None, target: Target, check_dtype: bool
 ) -> list[Diagnostic]:
-    diagnostics = fits_level(operands, result, target)
+    largest = operands if result is None else {**operands, "/result": result}
+    diagnostics = fits_level(operands, largest, target)
     if not check_dtype:
         return diagnostics
     dtype = usual_dtype(tensor for at, tensor in operands.items() if at != "/indices")
@@ -127,53 +130,52 @@ def newer_than_llvm(what: str) -> Diagnostic:
     return note("tosa-draft-only", "/data", message, "Compile with a later LLVM.")
 
 
-def fits_level(operands: Operands, result: TensorType | None, target: Target) -> list[Diagnostic]:
+def fits_level(operands: Operands, largest: Operands, target: Target) -> list[Diagnostic]:
     """Each limit is reported once, since the operands of one op mostly break it together."""
-    tensors = [*operands.items(), *([("/result", result)] if result else [])]
-    diagnostics = []
-    for rule in (shape_is_known, rank_fits, bytes_fit):
-        faults = (rule(pointer, tensor, target) for pointer, tensor in tensors)
-        if fault := next(filter(None, faults), None):
-            diagnostics.append(fault)
-    return diagnostics
-
-
-def shape_is_known(pointer: str, tensor: TensorType, target: Target) -> Diagnostic | None:
-    if not LEVELS[target.level].needs_rank:
-        return None
-    if tensor.shape is None:
-        message = f"{named(pointer)} has no rank, which level {target.level} forbids"
-        return error("unranked-tensor", pointer, message, "Run --tosa-infer-shapes first.")
-    dynamic = [axis for axis, size in enumerate(tensor.shape) if isinstance(size, str)]
-    if not dynamic or target.version != "1.0":
-        return None
-    message = f"{named(pointer)} has a dynamic size on axis {dynamic[0]}, which TOSA 1.0 forbids"
-    help = "Export with static sizes, run --tosa-infer-shapes, or target version 1.1.draft."
-    return error("tosa-dynamic-size", pointer, message, help)
-
-
-def rank_fits(pointer: str, tensor: TensorType, target: Target) -> Diagnostic | None:
-    rank, most = len(tensor.shape or ()), LEVELS[target.level].rank
-    if rank <= most:
-        return None
-    message = f"{named(pointer)} has rank {rank}, but level {target.level} allows {most}"
-    fault = error("tosa-level-rank", pointer, message, "Merge neighbouring axes with a reshape.")
-    return fault.missed_by(VERIFIER, target.level == "none")
-
-
-def bytes_fit(pointer: str, tensor: TensorType, target: Target) -> Diagnostic | None:
-    shape, most = tensor.shape or (), LEVELS[target.level].tensor_bytes
-    elements = math.prod([at_least(size, 1) for size in shape])
-    size = elements * max(1, (element_bits(tensor.dtype) or 8) // 8)
-    if size <= most:
-        return None
-    dynamic = any(isinstance(size, str) for size in shape)
-    message = (
-        f"{named(pointer)} takes {'at least ' if dynamic else ''}{cut(f'{size:,}')} bytes, "
-        f"but level {target.level} allows {most:,}"
+    return (
+        shapes_are_known(operands, target) + rank_fits(largest, target) + bytes_fit(largest, target)
     )
-    fault = error("tosa-level-bytes", pointer, message, "Split the tensor, or narrow its elements.")
-    return fault.missed_by(VERIFIER, dynamic or size >= 2**63)
+
+
+def shapes_are_known(operands: Operands, target: Target) -> list[Diagnostic]:
+    for pointer, tensor in operands.items() if LEVELS[target.level].needs_rank else ():
+        if tensor.shape is None:
+            message = f"{named(pointer)} has no rank, which level {target.level} forbids"
+            return [error("unranked-tensor", pointer, message, "Run --tosa-infer-shapes first.")]
+        if target.version == "1.0" and not is_static(tensor.shape):
+            message = f"{named(pointer)} has shape {bracketed(tensor.shape)}, but TOSA 1.0 needs static sizes"
+            help = "Export with static sizes, run --tosa-infer-shapes, or target version 1.1.draft."
+            return [error("tosa-dynamic-size", pointer, message, help)]
+    return []
+
+
+def rank_fits(operands: Operands, target: Target) -> list[Diagnostic]:
+    most = LEVELS[target.level].rank
+    for pointer, tensor in operands.items():
+        if (rank := len(tensor.shape or ())) > most:
+            message = f"{named(pointer)} has rank {rank}, but level {target.level} allows {most}"
+            fault = error(
+                "tosa-level-rank", pointer, message, "Merge neighbouring axes by a reshape."
+            )
+            return [fault.missed_by(VERIFIER, target.level == "none")]
+    return []
+
+
+def bytes_fit(operands: Operands, target: Target) -> list[Diagnostic]:
+    most = LEVELS[target.level].tensor_bytes
+    for pointer, tensor in operands.items():
+        shape = tensor.shape or ()
+        elements = math.prod([size for size in shape if isinstance(size, int)])
+        size = elements * max(1, (element_bits(tensor.dtype) or 8) // 8)
+        if size > most:
+            message = (
+                f"{named(pointer)} takes {'' if is_static(shape) else 'at least '}"
+                f"{cut(f'{size:,}')} bytes, but level {target.level} allows {most:,}"
+            )
+            help = "Split the tensor, or narrow its elements."
+            fault = error("tosa-level-bytes", pointer, message, help)
+            return [fault.missed_by(VERIFIER, size >= 2**63 or not is_static(shape))]
+    return []
 
 
 def input_count_fits(count: int, target: Target) -> list[Diagnostic]:

@@ -18,7 +18,7 @@ _NUMBER = re.compile(
 )
 _ENTRY = re.compile(r'(?:([\w$.-]+)|"([^"]*)")\s*(?:=\s*(.+))?', re.ASCII | re.DOTALL)
 _ARRAY = re.compile(r"array\s*<\s*\w+\s*(?::(.*))?>|\[\s*:\s*\w+(.*)\]", re.DOTALL)
-_DENSE = re.compile(r"dense\s*<([^\">]*)>\s*:\s*(?:tensor|vector)<((?:\d{1,3}x)*+)\w+>", re.ASCII)
+_DENSE = re.compile(r"dense\s*<([^\">]*)>\s*:\s*(?:tensor|vector)<((?>\d{1,3}x)*+)\w+>", re.ASCII)
 _ENUM = re.compile(r"#[\w.]+\s*<\s*(?:\w+\s+)?(\w+)\s*>", re.ASCII)
 _RECORD = re.compile(r"#\w+(?:\.|<\s*)(?:scatter|gather|target_env)\s*<(.*?)>\s*>?", re.DOTALL)
 _ALIAS = re.compile(r"#[\w$-]+", re.ASCII)
@@ -104,7 +104,7 @@ def read_head(head: str, aliases: Aliases) -> dict[str, Any]:
         if arrow:
             break
         start = token.start(3) if bracket else token.end()
-        follows = "([{<" if bracket or assigned else "([<"
+        follows = "([{<" if bracket or (assigned and not assigned[1:].strip()) else "([<"
         has_group = start < len(head) and head[start] in follows
         at = closing(head, start, len(head)) if has_group else token.end()
         group = head[start:at] if has_group else ""

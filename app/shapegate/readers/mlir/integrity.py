@@ -82,9 +82,7 @@ def _unbalanced_bracket(text: Text, limits: Limits) -> UnreadableError | None:
 
 def _broken_ending(text: Text) -> UnreadableError | None:
     code = text.code
-    end = len(code)
-    while code[end - 1].isspace():
-        end -= 1
+    end = len(code.rstrip(" \t\n\f\x1a"))
     line = code[code.rfind("\n", 0, end) + 1 : end]
     if not _WHOLE_ENDING.search(line[-80:]) or line.count("<") > line.count(">") + line.count("<="):
         return text.refusal("the file is cut short here", end - 1)

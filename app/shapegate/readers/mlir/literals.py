@@ -208,13 +208,9 @@ def _decimal_integers(listed: bytes) -> Array | None:
         return None
     if not len(integers) or integers.max() == 2**63 - 1 or integers.min() == -(2**63):
         return None
-    if not listed.rstrip()[-1:].isdigit():
-        return None
-    zeros = len(integers) - np.count_nonzero(integers)
-    return integers if not zeros or not _BLANK_ENTRY.search(listed) else None
-
-
-_BLANK_ENTRY = re.compile(rb"(?:\A|,)[\s+-]*+,")
+    digits = np.frombuffer(listed, np.uint8) >= ord("0")
+    written = digits[0] + np.count_nonzero(digits[1:] > digits[:-1])
+    return integers if written == len(integers) and listed.rstrip()[-1:].isdigit() else None
 
 
 def _integer(word: bytes) -> int:

@@ -27,7 +27,7 @@ _TENSTORRENT = ("ttir.", "ttnn.")
 _STABLEHLO = ("stablehlo.", "mhlo.")
 _DESTINATION_STYLE = ("tm_tensor.", "iree_linalg_ext.")
 
-_OPERANDS = r"(?:%(?:,%)*+)?"
+_OPERANDS = r"(?:%(?>,%)*+)?"
 _OUTLINE = re.compile(
     rf"""(?: \({_OPERANDS}\) (?>(?:<\{{.*?\}}>(?=\(\)|\{{|\Z))?) (?:\(\))?
     | (?:dim\([^()]*\))? {_OPERANDS} (?:,?dim=[^{{]*+ | axis\([^()]*\))?

@@ -20,7 +20,7 @@ _VALUES = re.compile(rf'({RESULTS})\s*+(?:=\s*+(?=["\w])(?!\d)())?', re.ASCII)
 _VALUE = re.compile(VALUE, re.ASCII)
 _RESULT = re.compile(r"(%[\w$.-]+)(?::(\d{1,9}))?", re.ASCII)
 _ARGUMENT = re.compile(rf"({VALUE})\s*+:", re.ASCII)
-_ANY_ARGUMENT = re.compile(rf"({VALUE})\s*+(?::[^,()]*+(?:\(|,|\))|=\s*+[%\d-])", re.ASCII)
+_ANY_ARGUMENT = re.compile(rf"[(,]\s*+({VALUE})\s*+:|({VALUE})\s*+=\s*+[%\d-]", re.ASCII)
 _LABEL = re.compile(r"\{\s*+\^[\w$.-]++\s*+(?=\()", re.ASCII)
 _FUNCTION = re.compile(r'func(?:\s++(?:(?:private|public|nested)\s++)?@|"\s*+\(\s*+\))', re.ASCII)
 _CALL = re.compile(r'call(?:\s++@|"\s*+\()')
@@ -108,7 +108,8 @@ class Scopes:
 
     @cached_property
     def block_arguments(self) -> set[str]:
-        return set(_ANY_ARGUMENT.findall(self._code, self.part.start, self.part.end))
+        found = _ANY_ARGUMENT.findall(self._code, self.part.start, self.part.end)
+        return {typed or assigned for typed, assigned in found}
 
     def arguments(self, region: Span) -> dict[str, str]:
         """The names and types after the region's first label."""

@@ -35,12 +35,11 @@ class Part:
         self.aliases = Aliases(index, self.end)
         self.options = options
         self.attributes_of = Memo(self._read_head).__getitem__
-        self.tensor_type = Memo(self._read_tensor_type).__getitem__
 
     def _read_head(self, head: str) -> dict[str, Any]:
         return read_head(head, self.aliases)
 
-    def _read_tensor_type(self, spelled: str) -> TensorType:
+    def tensor_type(self, spelled: str) -> TensorType:
         return read_tensor_type(self.aliases.expanded(spelled), self.options)
 
     def value_type(self, spelled: str) -> TensorType:

@@ -4,14 +4,15 @@ import re
 
 from shapegate.core.errors import UnreadableError
 
+# Repeated groups are atomic, `(?>...)`: before Python 3.11.5, `(?:...)*+` can match too much.
 VALUE = r"%[\w$.-]++(?:\#\d++)?"
-RESULTS = r"%[\w$.-]++(?::\d++)?+(?:\s*+,\s*+%[\w$.-]++(?::\d++)?+)*+"
+RESULTS = r"%[\w$.-]++(?>:\d++)?+(?>\s*+,\s*+%[\w$.-]++(?>:\d++)?+)*+"
 
 
 def _balanced(depth: int) -> str:
     """Text whose brackets pair up, down to a depth; `->`, `<=` and `>=` are no brackets."""
     nested = rf"|[(\[{{<]{_balanced(depth - 1)}[)\]}}>]" if depth else ""
-    return rf'(?:[^()\[\]{{}}<>"-]++|->?|[<>]=|"[^"]*+"{nested})*+'
+    return rf'(?>[^()\[\]{{}}<>"-]++|->?|[<>]=|"[^"]*+"{nested})*+'
 
 
 BALANCED = _balanced(9)
@@ -23,11 +24,11 @@ REGION = re.compile(
 """The brace that opens a region, as opposed to a dictionary."""
 
 _BALANCED = re.compile(BALANCED)
-_ITEM = re.compile(rf'((?:[^,()\[\]{{}}<>"-]++|->?|"[^"]*+"|{GROUP})*+)(,|\Z|)')
+_ITEM = re.compile(rf'((?>[^,()\[\]{{}}<>"-]++|->?|"[^"]*+"|{GROUP})*+)(,|\Z|)')
 # A clause runs to a `:` or a `loc(`, or to where the next statement starts.
 _CLAUSE = re.compile(
-    rf"""(?:[\s,=+*?]++ | ->? | (?!\{{-\#){GROUP}
-    | %[\w$.\#-]++(?::\d++)?+(?:\s*+,\s*+%[\w$.\#-]++(?::\d++)?+)*+(?!\s*+=)
+    rf"""(?>[\s,=+*?]++ | ->? | (?!\{{-\#){GROUP}
+    | %[\w$.\#-]++(?>:\d++)?+(?>\s*+,\s*+%[\w$.\#-]++(?>:\d++)?+)*+(?!\s*+=)
     | applies\s++[\w.]++
     | (?!(?:return|call|module|func)\b|loc\s*\()[A-Za-z_]\w*+(?!\.) | \d[\w.]*+
     | [#!][\w$.-]*+(?!\s*+=) | @(?:"[^"]*+"|[\w$.-]*+) | "[^"]*+"(?!\s*+\()

@@ -15,17 +15,17 @@ from shapegate.readers.formats import Contents, release
 Span = tuple[int, int]
 
 _LONG = 2048
-_STRIDE = 4 * 2**20
+_STRIDE = 2**19
 _ELLIPSIS = "..."
 _LITERAL_START = re.compile(rb'"0x|dense<\[|\n')
 _SPLIT_MARKER = "// -----"
 _EXCERPT_WIDTH = 100
 
 _PLAIN_STRING = r'"[\w.]*+"'
-_STRING_OR_COMMENT = r'(?:("(?:[^"\\\n]++|\\.)*+"?)|(//[^\n]*+)|\Z)'
+_STRING_OR_COMMENT = r'(?:("(?>[^"\\\n]++|\\.)*+"?)|(//[^\n]*+)|\Z)'
 # Skipping up to one character is several times faster than up to either of two.
-_UP_TO_STRING = re.compile(rf'(?:[^"]++|{_PLAIN_STRING})*+{_STRING_OR_COMMENT}', re.ASCII)
-_UP_TO_EITHER = re.compile(rf'(?:[^"/]++|{_PLAIN_STRING}|/(?!/))*+{_STRING_OR_COMMENT}', re.ASCII)
+_UP_TO_STRING = re.compile(rf'(?>[^"]++|{_PLAIN_STRING})*+{_STRING_OR_COMMENT}', re.ASCII)
+_UP_TO_EITHER = re.compile(rf'(?>[^"/]++|{_PLAIN_STRING}|/(?!/))*+{_STRING_OR_COMMENT}', re.ASCII)
 
 
 class Text:
@@ -132,8 +132,10 @@ def _decoded(piece: bytes) -> str:
 
 def _long_literals(contents: Contents) -> Iterator[Span]:
     """The insides of long `"0x..."` and `dense<[...]>`, which only a long line can hold."""
-    at = 0
+    at = released = 0
     while at + _LONG < len(contents):
+        if at - released > 8 * _STRIDE:
+            release(contents, released := at)
         if (line_end := contents.rfind(b"\n", at, at + _LONG)) >= 0:
             at = line_end + 1
             continue
@@ -162,7 +164,7 @@ def _first_of(contents: Contents, start: int, marks: bytes) -> int:
                 end = found
         if end < limit:
             return end
-        if stride == _STRIDE:
+        if stride == _STRIDE and end // _STRIDE % 8 == 0:
             release(contents, end)
-        start, stride = end, min(stride * 4, _STRIDE)
+        start, stride = end, min(stride * 16, _STRIDE)
     return len(contents)
