@@ -8,7 +8,7 @@ import gzip
 import json
 import time
 
-from benchmarks.load.workload import MB, concat, function
+from benchmarks.load.workload import MB, concat, function, processes
 from tests.live_server import live_server
 
 CAP = 1500 * MB
@@ -92,6 +92,8 @@ def main():
             if response.status_code == 500 or outcome == "valid":
                 wrong.append(name)
             assert server.client.post("/v1/file/check", json=concat(1)).json()["verdict"] == "valid"
+        resident = [each.memory_info().rss // MB for each in processes(server)]
+    print(f"resident afterwards: {resident} MB")
     assert not wrong, wrong
 
 

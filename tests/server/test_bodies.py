@@ -161,8 +161,11 @@ def test_bytecode_and_forms_are_refused_with_a_way_out(server):
     [
         b"not http\r\n\r\n",
         head("/v1/batch", "Content-Length: -1"),
+        head("/v1/batch", "Content-Length: 2", "Content-Length: 3"),
+        head("/v1/batch", "Long: " + "x" * 100_000),
         head("/v1/batch", "Transfer-Encoding: chunked") + b"zz\r\n",
     ],
+    ids=["no request", "negative length", "two lengths", "long header", "bad chunk"],
 )
 def test_broken_http_gets_a_problem(server, sent):
     with connected(server, sent) as client:

@@ -1,7 +1,3 @@
-import signal
-
-import pytest
-
 from shapegate.readers.found import Options
 from shapegate.server import jobs
 from shapegate.server.inline import InlineRunner
@@ -10,19 +6,13 @@ from tests.server.wire import CONCAT, encoded
 JOB = jobs.Job(kind="concat", options=Options())
 
 
-@pytest.fixture
-def runner():
-    yield InlineRunner()
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-
-
-def test_a_small_body_that_asks_for_much_work_is_left_to_a_worker(runner, monkeypatch):
+def test_a_small_body_that_asks_for_much_work_is_left_to_a_worker(monkeypatch):
     def endless(body, options):
         while True:
             pass
 
     monkeypatch.setitem(jobs._JSON_CHECKS, "concat", endless)
-    assert runner.attempt(JOB, encoded(CONCAT)) is None
+    assert InlineRunner().attempt(JOB, encoded(CONCAT)) is None
 
 
 def test_a_fault_of_our_own_is_traced_without_the_input(monkeypatch):

@@ -108,6 +108,7 @@ def test_a_stop_finishes_what_is_in_flight_and_leaves_nothing(stop):
     with live_server(workers=1) as server:
         (worker,) = paused_workers(server)
         with job_in_flight(server) as running, job_in_flight(server, REQUEST[:-9]) as uploading:
+            assert server.client.post("/v1/concat/infer", content=BODY).is_success
             server.process.send_signal(stop)
             worker.terminate()  # A service manager signals every process.
             wait_for(lambda: not is_listening(server.port))
@@ -122,6 +123,16 @@ def test_a_stop_finishes_what_is_in_flight_and_leaves_nothing(stop):
 def test_a_stalled_upload_does_not_block_a_stop():
     with live_server(workers=1, stall_seconds=1) as server, job_in_flight(server, REQUEST[:-9]):
         server.process.terminate()
+        assert server.process.wait(30) == 0
+
+
+def test_an_upload_that_outlasts_a_stop_is_told_to_try_again():
+    with (
+        live_server(workers=1, deadline_seconds=0.5) as server,
+        job_in_flight(server, REQUEST[:-9]) as uploading,
+    ):
+        server.process.terminate()
+        assert "stopping" in problem_of(answer_on(uploading), 503)
         assert server.process.wait(30) == 0
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from starlette.types import Receive, Scope
 
-from shapegate.server.answers import Answer, client_left
+from shapegate.server.answers import Answer, client_left, problem
 from shapegate.server.inline import INLINE_BYTES, INLINE_KINDS, InlineRunner
 from shapegate.server.jobs import Job, Kind, failure
 from shapegate.server.pool import Pool
@@ -32,6 +32,8 @@ class Checks:
             body = await upload.whole(INLINE_BYTES) if kind in INLINE_KINDS else None
             answer = None if body is None else self._inline.attempt(job, body)
             return answer or await self._in_worker(job, upload, receive)
+        except asyncio.CancelledError:
+            return problem(503, "the server is stopping: try again")
         except Exception as fault:
             return failure(fault)
 

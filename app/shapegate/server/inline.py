@@ -1,5 +1,6 @@
 """Runs a small op in the serving process, where it costs less than the trip to a worker would."""
 
+import atexit
 import signal
 from types import FrameType
 
@@ -23,6 +24,8 @@ class InlineRunner:
     def __init__(self) -> None:
         self._is_running = False
         signal.signal(signal.SIGVTALRM, self._interrupt)
+        # Python drops its handlers as it exits, and the timer could then kill the process.
+        atexit.register(signal.setitimer, signal.ITIMER_VIRTUAL, 0)
 
     def attempt(self, job: Job, body: bytes) -> Answer | None:
         """None means that the job is one for a worker."""
