@@ -101,6 +101,12 @@ def test_scatter(op, values, attributes, expected):
     assert report.verdict == ("invalid" if "error" in str(expected) else "valid")
 
 
+def test_more_overwrites_than_positions_must_repeat():
+    operands = "ScatterElements", "float[2,3]", "int64[5,3]", "float[5,3]"
+    assert findings(scatter(*operands)) == ["note indices-unknown", "warning too-many-updates"]
+    assert findings(scatter(*operands, reduction="add")) == ["note indices-unknown"]
+
+
 def test_an_index_with_too_many_components():
     report = scatter("ScatterND", "float[4]", "int64[1,2]", "float[1]")
     assert findings(report) == ["error index-depth", "note indices-unknown"]

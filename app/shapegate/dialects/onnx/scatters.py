@@ -13,7 +13,7 @@ from shapegate.core.agreement import (
     wrong_index_type,
 )
 from shapegate.core.diagnostics import Diagnostic, bracketed, error, has_error
-from shapegate.core.index_rules import Consequence, IndexPolicy, check_indices
+from shapegate.core.index_rules import Consequence, IndexPolicy, check_indices, too_many_updates
 from shapegate.core.ops import Checked, FixedIndices, ScatterOp, UnknownIndices
 from shapegate.core.scatter_engine import IndexLayout, Integers
 from shapegate.core.size_conditions import Condition
@@ -69,7 +69,10 @@ def scatter(op: ScatterOp) -> Checked:
         op.index_values = [_UNRANKED if isinstance(v, FixedIndices) else v for v in op.index_values]
     for fault in checker.errors:
         fault.missed_by(VERIFIER, op.name != "onnx.TensorScatter")
-    status, index_faults = check_indices(op, layout, _policy(op, attributes))
+    policy = _policy(op, attributes)
+    status, index_faults = check_indices(op, layout, policy)
+    if layout and policy.repeat and status != "checked":
+        index_faults += updates_have_room(op, layout)
     if attributes.mode == "circular":  # No index is too large, whatever the size.
         index_faults = [fault for fault in index_faults if fault.rule != "size-dependent"]
     diagnostics = [
@@ -107,6 +110,14 @@ def index_type_is_allowed(op: ScatterOp, opset: int) -> list[Diagnostic]:
     only_int64 = op.name == "onnx.TensorScatter" or (op.name == "onnx.ScatterND" and opset < 29)
     allowed = ["int64"] if only_int64 else ["int32", "int64"]
     return [] if op.indices.dtype in allowed else [wrong_index_type(op, " or ".join(allowed))]
+
+
+def updates_have_room(op: ScatterOp, layout: IndexLayout) -> list[Diagnostic]:
+    """A warning, since the shapes are legal and the model runs."""
+    skipped = {*layout.batch_axes, layout.vector_axis}
+    counts = [size for axis, size in enumerate(op.indices.shape or ()) if axis not in skipped]
+    faults = too_many_updates(counts, [layout.data_shape[axis] for axis in layout.target_axes])
+    return [msgspec.structs.replace(fault, severity="warning") for fault in faults]
 
 
 def has_rank(op: ScatterOp, role: str, rank: int, checker: SizeChecker) -> bool:
