@@ -8,6 +8,7 @@ import shapegate
 from tests.support import ROOT
 
 RULES = {rule.id: rule for rule in shapegate.rules()}
+REPORTERS = {"error", "warning", "note", "Diagnostic", "RejectedError", "warn", "repair"}
 
 
 def reported(example):
@@ -30,12 +31,13 @@ def test_repaired_example_is_valid_and_does_not(rule):
 def test_every_id_in_the_source_is_catalogued():
     used = {
         call.args[0].value
-        for path in (ROOT / "app").rglob("*.py")
+        for folder in ("core", "dialects", "readers")
+        for path in (ROOT / "app/shapegate" / folder).rglob("*.py")
         for call in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(call, ast.Call)
-        and getattr(call.func, "id", "") in ("error", "warning", "note", "Diagnostic")
+        and ast.unparse(call.func).rpartition(".")[2] in REPORTERS
         and call.args
         and isinstance(call.args[0], ast.Constant)
     }
-    assert len(used) > 30
+    assert len(used) > 50
     assert used <= RULES.keys()

@@ -1,27 +1,13 @@
-import ast
-
 import pytest
 
 import shapegate
-from tests.support import EXAMPLES, ROOT
+from tests.support import EXAMPLES
 from tests.ttnn.asking import concat, findings, only, rows, sharded, tensor
 
 SQUARE = tensor([32, 32])
 HEIGHT = tensor([64, 64], memory_config=sharded("HEIGHT", [32, 64]))
 BLACKHOLE = {"arch": "blackhole"}
 CORES = [[0, 0, 1, 0]]
-
-
-def test_every_id_that_the_dialect_raises_is_catalogued():
-    used = {
-        call.args[0].value
-        for path in (ROOT / "app/shapegate/dialects/ttnn").glob("*.py")
-        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if isinstance(call, ast.Call)
-        and ast.unparse(call.func).endswith(("RejectedError", ".warn", ".repair"))
-    }
-    assert len(used) > 20
-    assert used <= {rule.id for rule in shapegate.rules()}
 
 
 def test_result_goes_to_dram_whatever_the_inputs_use():

@@ -38,6 +38,21 @@ class Budget:
         self._limits = limits
         self._elements = 0
         self._steps = 0
+        self._spare_elements = 15 * limits.max_index_elements
+        self._spare_steps = limits.max_index_steps
+
+    def renew(self) -> int:
+        """Call between scatters: a file gets 16 times the elements and twice the steps of one.
+
+        Gives the number of elements that were given back.
+        """
+        elements = min(self._elements, self._spare_elements)
+        steps = min(self._steps, self._spare_steps)
+        self._elements -= elements
+        self._spare_elements -= elements
+        self._steps -= steps
+        self._spare_steps -= steps
+        return elements
 
     def spend(self, elements: int = 0, steps: int = 0) -> None:
         """Call before doing the work. Elements that are refused stay available."""

@@ -86,6 +86,14 @@ class OpDefinition(Struct, frozen=True):
     """For a scatter, `data`, `indices` and `updates` in the order that MLIR has them."""
     describe: Callable[[Any], ResultType] = describe_as_mlir
 
+    def positions(self, operand_count: int) -> dict[str, range]:
+        """Where each role's operands are, when `data` and `updates` may be several each."""
+        positions, start = {}, 0
+        for role in self.operand_roles:
+            end = start + (1 if role == "indices" else (operand_count - 1) // 2)
+            positions[role], start = range(start, end), end
+        return positions
+
 
 def read_attributes(attributes: Attributes, expected: type[AttributesT]) -> AttributesT:
     """The attributes that `expected` declares, with their types checked."""

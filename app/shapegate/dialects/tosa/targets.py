@@ -143,7 +143,8 @@ def shapes_are_known(operands: Operands, target: Target) -> list[Diagnostic]:
             message = f"{named(pointer)} has no rank, which level {target.level} forbids"
             return [error("unranked-tensor", pointer, message, "Run --tosa-infer-shapes first.")]
         if target.version == "1.0" and not is_static(tensor.shape):
-            message = f"{named(pointer)} has shape {bracketed(tensor.shape)}, but TOSA 1.0 needs static sizes"
+            shape = bracketed(tensor.shape)
+            message = f"{named(pointer)} has shape {shape}, but TOSA 1.0 needs static sizes"
             help = "Export with static sizes, run --tosa-infer-shapes, or target version 1.1.draft."
             return [error("tosa-dynamic-size", pointer, message, help)]
     return []

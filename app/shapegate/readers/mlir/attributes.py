@@ -13,7 +13,7 @@ DYNAMIC_ENTRY = -(2**63)
 
 _DEEPEST = 30
 _NUMBER = re.compile(
-    r"(?:(-?0x[\da-fA-F]{1,32}|-?\d{1,40})|(-?\d+\.\d*(?:[eE][-+]?\d+)?))(?:\s*:\s*(\w+))?",
+    r"(?:(-?0x[\da-fA-F]{1,32}|-?\d{1,40})|(-?\d+\.\d*(?:[eE][-+]?\d+)?))(?:\s*:\s*([a-z]\w*))?",
     re.ASCII,
 )
 _ENTRY = re.compile(r'(?:([\w$.-]+)|"([^"]*)")\s*(?:=\s*(.+))?', re.ASCII | re.DOTALL)

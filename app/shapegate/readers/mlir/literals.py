@@ -47,6 +47,10 @@ def element_type(dtype: str) -> np.dtype[Any]:
         return storage_type(dtype)
     if dtype in FLOATS:
         return FLOATS[dtype]
+    if dtype == "bf16":
+        from ml_dtypes import bfloat16  # slow to import, and seldom needed
+
+        return np.dtype(bfloat16)
     raise UnresolvedError(f"they are computed in {cut(dtype, 40)}, which is not evaluated")
 
 
@@ -189,7 +193,7 @@ def _numbers(listed: bytes, dtype: str) -> Array:
     """Comma-separated literals."""
     element = element_type(dtype)
     try:
-        if dtype in FLOATS:
+        if not is_integer(dtype):
             with np.errstate(over="ignore"):
                 return np.array([_float(word, element) for word in listed.split(b",")], element)
         integers = _decimal_integers(listed)

@@ -11,7 +11,8 @@ from shapegate.readers.found import Found, Options, malformed_op, unsupported_op
 from shapegate.readers.mlir.aliases import AliasIndex
 from shapegate.readers.mlir.finder import Hit, find_ops, is_read
 from shapegate.readers.mlir.integrity import find_damage, require_mlir
-from shapegate.readers.mlir.ops import OpReader, place
+from shapegate.readers.mlir.ops import OpReader
+from shapegate.readers.mlir.places import place_at, place_in
 from shapegate.readers.mlir.statements import Part, Statement
 from shapegate.readers.mlir.text import Span, Text
 
@@ -77,11 +78,8 @@ def _found(hit: Hit, limit: int, reader: OpReader) -> Found:
         op = reader.read(statement) if known else unsupported_op(hit.name)
     except UnreadableError as fault:
         op = malformed_op(f"{hit.name}: {fault.detail}") if known else unsupported_op(hit.name)
-    locate = partial(place, statement) if statement else partial(_place_at_name, text, hit)
+    if statement is None:
+        locate = partial(place_at, text, hit.start, len(hit.name))
+    else:
+        locate = partial(place_in, statement)
     return Found(cut(hit.name), op, locate, text.location(hit.start))
-
-
-def _place_at_name(text: Text, hit: Hit, diagnostic: Diagnostic) -> None:
-    diagnostic.pointer = None
-    diagnostic.location = text.location(hit.start)
-    diagnostic.excerpt = text.excerpt(hit.start, len(hit.name))
