@@ -21,8 +21,8 @@ T = TypeVar("T")
 
 # An upload has stalled unless it gains this much, or ends, within `stall_seconds`.
 _PROGRESS_BYTES = 16 * 1024
-# Whole, aligned blocks let the kernel cache a file in large pages: it is written in two thirds of
-# the time and mapped in a fifth.
+# Whole, aligned blocks let the kernel cache a file in large pages, which are quicker to write and
+# to map.
 _BLOCK_BYTES = MIB
 _BULK_BYTES = 2 * _BLOCK_BYTES
 _ENCODINGS = (b"", b"identity", b"gzip", b"x-gzip")
@@ -57,7 +57,7 @@ class Upload:
 
     @asynccontextmanager
     async def stored(self) -> AsyncIterator[IO[bytes]]:
-        file = tempfile.TemporaryFile(buffering=_BLOCK_BYTES)  # noqa: SIM115
+        file = tempfile.TemporaryFile()  # noqa: SIM115
         try:
             file.write(self._start)
             while self._more:
@@ -98,7 +98,6 @@ class Upload:
                         raise client_left()
                     filled += count
                     self._received += count
-                file.flush()
                 file.write(block[:size])
         self._more = False
         self._connection.finish_body()
