@@ -44,10 +44,10 @@ def validate_scatter(body: bytes, options: Options) -> OpReport:
     return judge(read_op(body, ScatterRequest, options), options)
 
 
-def check_batch(body: bytes, options: Options) -> Report:
+def check_batch(body: bytes, options: Options, share: tuple[int, int] = (0, 1)) -> Report:
     from shapegate.readers.json_ops import read_batch
 
-    return summarize([judge(found, options) for found in read_batch(body, options)])
+    return summarize([judge(found, options) for found in read_batch(body, options, share)])
 
 
 def check_sources(body: bytes, options: Options) -> Report:

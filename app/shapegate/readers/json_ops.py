@@ -32,12 +32,13 @@ def read_op(body: bytes, model: Any, options: Options) -> Found:
     return _found(request, "", None, options.targets(), options)
 
 
-def read_batch(body: bytes, options: Options) -> Iterator[Found]:
+def read_batch(body: bytes, options: Options, share: tuple[int, int]) -> Iterator[Found]:
+    """With a `share` of (1, 3), only the second third of the ops."""
     ops = _decode(body, requests.Batch, options).ops
     options.limits.enforce("max_ops", len(ops), "the number of ops")
-    targets = options.targets()
-    for position, request in enumerate(ops):
-        yield _found(request, f"/ops/{position}", None, targets, options)
+    targets, (nth, shares) = options.targets(), share
+    for position in range(len(ops) * nth // shares, len(ops) * (nth + 1) // shares):
+        yield _found(ops[position], f"/ops/{position}", None, targets, options)
 
 
 def read_ops_file(name: str, body: bytes, options: Options) -> Iterator[Found]:

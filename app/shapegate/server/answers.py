@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from shapegate.core.diagnostics import Location
 from shapegate.core.errors import LimitError, ShapegateError, UnsupportedFormatError
+from shapegate.core.report import Summary
 
 JSON = "application/json"
 PROBLEM_JSON = "application/problem+json"
@@ -24,6 +25,8 @@ class Answer(Struct, gc=False):
     media_type: str = JSON
     verdict: str | None = None
     ops: int = 0
+    summary: Summary | None = None
+    """Only on the answer for a share of a batch, unless that is a refusal."""
     trace: str | None = None
     """For the log: where a fault of our own arose."""
 

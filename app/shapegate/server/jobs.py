@@ -43,6 +43,8 @@ class Job(Struct, frozen=True, kw_only=True):
     fail_on: FailOn | None = None
     name: str = "input"
     format: Format = "json"
+    share: tuple[int, int] | None = None
+    """Of a batch, check only this one of so many equal runs of ops."""
 
 
 def run(job: Job, body: Contents) -> Answer:
@@ -72,6 +74,8 @@ def _check(job: Job, body: Contents) -> OpReport | Report:
         return summarize(checking.check_contents(job.name, body, job.options))
     if not isinstance(body, bytes):
         body = _inflated_json(body, job.options.limits)
+    if job.share:
+        return checking.check_batch(body, job.options, job.share)
     return _JSON_CHECKS[job.kind](body, job.options)
 
 
@@ -88,6 +92,8 @@ def _inflated_json(body: Contents, limits: Limits) -> bytes:
 def _answer(job: Job, report: OpReport | Report) -> Answer:
     ops = report.ops if isinstance(report, Report) else [report]
     status = 409 if job.fail_on and fails(ops, job.fail_on) else 200
+    if isinstance(report, Report) and job.share:
+        return Answer(status, [_encode(ops)[1:-1]], ops=len(ops), summary=report.summary)
     if isinstance(report, Report) and job.format != "json":
         body = render(report, job.format)
     else:

@@ -99,6 +99,11 @@ class Pool:
                 keeper.cancel()
             await asyncio.gather(*keepers, return_exceptions=True)
 
+    @property
+    def spare(self) -> int:
+        """Workers that no admitted request is going to need."""
+        return self.alive - self.admitted
+
     @contextmanager
     def admission(self) -> Iterator[None]:
         """A place for one request, from before its upload until its answer."""
