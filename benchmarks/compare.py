@@ -142,6 +142,8 @@ class Bench:
         show(
             "The same: peak memory of the worker that checks it", theirs, max(after[1:]), 2, "MB", 1
         )
+        command = peak_megabytes([SHAPEGATE, "check", path])
+        show("The same: peak memory of `shapegate check`", theirs, command, 2, "MB", 1)
         show("The same: peak memory of the whole service", theirs, sum(after), 2, "MB", 1)
         show("The same: memory that the request adds", theirs, sum(after) - sum(before), 2, "MB", 1)
 

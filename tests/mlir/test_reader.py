@@ -147,6 +147,7 @@ def test_many_unclosed_ops_are_each_reported():
         (function(CONCAT).encode("utf-16-le"), "UTF-16"),
         (function(CONCAT).upper().encode(), "not MLIR"),
         (b"import torch\ntorch.cat([a, b])\n", "not MLIR"),
+        (b"\x1c\0\0\0TFL3", "binary"),
         (b"404: Not Found", "not MLIR"),
         (b"module {\n\0\0\0\0}\n", "binary"),
         (b"#map = affine_map<(d0) -> (d0)>\n", "cut short"),

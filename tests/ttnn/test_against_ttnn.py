@@ -50,10 +50,11 @@ def test_notes_count_the_device_ops_that_repairs_add(path):
         assert added == max(len(case["device_ops"]) - 1, 0), case["id"]
 
 
+@pytest.mark.skipif(SHARED is None, reason="needs the oracle script of the full collection")
 @pytest.mark.parametrize(("seed", "arch"), list(enumerate(CHIPS, start=100)))
 def test_random_cases_through_the_oracle(seed, arch, tmp_path):
     python = require(os.environ.get("TTNN_PYTHON"), f"TTNN_PYTHON, a Python with ttnn {VERSION}")
-    oracle = require(SHARED, "SHAPEGATE_CASES, which holds the oracle") / "tools/ttnn_oracle.py"
+    oracle = SHARED / "tools/ttnn_oracle.py"
     seed = int(os.environ.get("TTNN_SEED", seed))
     specs, answers = tmp_path / "specs.jsonl", tmp_path / "answers.jsonl"
     specs.write_text("".join(json.dumps(spec) + "\n" for spec in random_specs(300, seed)))

@@ -34,6 +34,8 @@ def identify(name: str, contents: Contents) -> Format:
     if contents[:1] == b"\x08" or name.lower().endswith(".onnx"):
         return "onnx"
     refuse_wide_text(contents[:4])
+    if not head[:1].isascii() or head[0] < ord(" "):
+        raise UnsupportedFormatError("this is binary data, not MLIR text, an ONNX model or JSON")
     if head.startswith((b"{", b"[")) and not head.startswith(b"{-#"):
         return "json"
     return "json" if name.lower().endswith(".json") else "mlir"

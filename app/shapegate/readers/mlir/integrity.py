@@ -59,7 +59,12 @@ def find_damage(text: Text, limits: Limits) -> ShapegateError | None:
 def _unbalanced_bracket(text: Text, limits: Limits) -> UnreadableError | None:
     marks = text.code_bytes.translate(None, _NO_MARKS)
     for _ in range(min(16, limits.max_nesting // 3)):
-        marks = marks.replace(b"()", b"").replace(b"[]", b"").replace(b"{}", b"")
+        before, marks = (
+            len(marks),
+            marks.replace(b"()", b"").replace(b"[]", b"").replace(b"{}", b""),
+        )
+        if len(marks) > 0.99 * before:
+            break
     if not marks:
         return None
     code, open_at = text.code_bytes, []

@@ -50,7 +50,8 @@ def element_type(dtype: str) -> np.dtype[Any]:
     if dtype == "bf16":
         from ml_dtypes import bfloat16  # slow to import, and seldom needed
 
-        return np.dtype(bfloat16)
+        element: np.dtype[Any] = np.dtype(bfloat16)
+        return element
     raise UnresolvedError(f"they are computed in {cut(dtype, 40)}, which is not evaluated")
 
 

@@ -14,6 +14,7 @@ from shapegate.core.sizes import DYNAMIC, Size, conflict
 from shapegate.core.tensor_type import TensorType
 from shapegate.dialects.onnx import OPS
 from shapegate.readers.found import Found, malformed_op, unsupported_op
+from shapegate.readers.frames import users_frame
 from shapegate.readers.onnx.evaluation import DYNAMIC_SIZE, Evaluator
 from shapegate.readers.onnx.inference import concat_axis
 from shapegate.readers.onnx.loading import text
@@ -29,7 +30,6 @@ _STACK_TRACE = "pkg.torch.onnx.stack_trace"
 _KINDRED = re.compile(r"(?<!string)concat|scatter", re.I)
 _FRAME = re.compile(r'^ *File "([^"\n]+)", line (\d{1,9})', re.M)
 _TORCHSCRIPT_FRAME = re.compile(r"^([^\n(]+\.py)\((\d{1,9})\):", re.M)
-_LIBRARY = re.compile(r"[/\\]torch[/\\]|^<")
 
 
 def is_concat_or_scatter(op_type: str) -> bool:
@@ -146,11 +146,7 @@ def _place(location: Location, proto: NodeProto, diagnostic: Diagnostic) -> None
 
 
 def _origin(proto: NodeProto) -> Location | None:
-    """The innermost frame of the exporter's stack trace that is not PyTorch's own."""
     traces = [text(each.value) for each in proto.metadata_props if each.key == _STACK_TRACE]
     notes = text(proto.doc_string)
     frames = _FRAME.findall("".join(traces) or notes)[::-1] or _TORCHSCRIPT_FRAME.findall(notes)
-    if not frames:
-        return None
-    file, line = min(frames, key=lambda frame: _LIBRARY.search(frame[0]) is not None)
-    return Location(cut(file, 1000), int(line))
+    return users_frame([Location(cut(file, 1000), int(line)) for file, line in frames])
