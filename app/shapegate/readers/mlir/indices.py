@@ -6,7 +6,7 @@ from shapegate.core.limits import Budget, UnresolvedError
 from shapegate.core.ops import FixedIndices, IndexValues, UnknownIndices
 from shapegate.core.tensor_type import TensorType
 from shapegate.readers.integers import Array, is_integer, wrapped
-from shapegate.readers.mlir.evaluation.computing import has_shape
+from shapegate.readers.mlir.evaluation.computing import has_shape, stored
 from shapegate.readers.mlir.evaluation.evaluator import CONSTANTS, Evaluator
 from shapegate.readers.mlir.evaluation.graph import BlockedError, Frame
 from shapegate.readers.mlir.evaluation.step import Unfilled
@@ -16,6 +16,9 @@ from shapegate.readers.mlir.statements import Statement
 CallChain = tuple[Statement, ...]
 """The calls that lead to a function, outermost first."""
 
+_MOST_KEPT_ELEMENTS = 2**24
+"""Computed values are kept for later scatters, until they come to this."""
+
 
 class IndexFinder:
     def __init__(self, scopes: Scopes, budget: Budget) -> None:
@@ -24,10 +27,14 @@ class IndexFinder:
         self._evaluator = Evaluator(scopes, budget)
         self._outermost: dict[Function | None, Frame] = {}
         self._literals: dict[int, Array] = {}
+        self._kept_elements = 0
 
     def values(self, scatter: Statement, operand: str, declared: TensorType) -> list[IndexValues]:
         if not is_integer(declared.dtype):
             return [UnknownIndices("unresolved", "their type is no integer of up to 64 bits")]
+        self._kept_elements += self._budget.renew()
+        if self._kept_elements > _MOST_KEPT_ELEMENTS:
+            self._outermost, self._kept_elements = {}, 0
         try:
             definition = self._scopes.definition(operand, scatter.start)
             if definition and definition.statement.name in CONSTANTS:
@@ -60,11 +67,14 @@ class IndexFinder:
                 )
                 if isinstance(array, Unfilled):
                     raise UnresolvedError("they are read from a `tensor.empty`")
+                self._budget.spend(stored(array).size)
                 found.append(FixedIndices(_as_indices(array, declared), False, _described(chain)))
             except BlockedError as blocked:
                 callers = self._scopes.callers.get(function, []) if blocked.on_argument else []
-                if self._scopes.is_recursive(function):
-                    callers = []
+                if function and callers and self._scopes.is_recursive(function):
+                    reason = f"they depend on recursive calls to @{cut(function.name, 60)}"
+                    found.append(UnknownIndices("unresolved", reason))
+                    continue
                 chains += [(call, *chain) for call in callers]
                 if not (callers and function and function.private):
                     found.append(UnknownIndices(blocked.status, str(blocked)))
@@ -80,7 +90,7 @@ class IndexFinder:
 
 
 def _as_indices(array: Array, declared: TensorType) -> Array:
-    if not has_shape(array, declared) or array.dtype.kind == "f":
+    if not has_shape(array, declared) or array.dtype.kind not in "biu":
         raise UnreadableError(
             f"they are defined as {bracketed(array.shape)} of {array.dtype}, "
             f"but used as {cut(str(declared))}"

@@ -9,15 +9,16 @@ from shapegate.readers.frames import users_frame
 from shapegate.readers.mlir.statements import Statement
 
 _PIECE = re.compile(
-    r'"((?:[^"\\]|\\.)*+)"(?:\s*:\s*(\d{1,9})(?::(\d{1,9}))?)?|(#[\w$.-]++)', re.ASCII
+    r'"((?>[^"\\]|\\.)*+)"(?:\s*:\s*(\d{1,9})(?::(\d{1,9}))?)?|(#[\w$.-]++)', re.ASCII
 )
 _ESCAPE = re.compile(rb"\\([\da-fA-F]{2})|\\(.)")
 _MOST_ALIASES = 1000
 
 
-def origin_of(statement: Statement) -> Location | None:
+def origin_of(*op_then_callers: Statement) -> Location | None:
+    """JAX records no file inside its own jitted functions, only at the calls to them."""
     try:
-        return users_frame(list(_frames(statement)))
+        return users_frame([frame for each in op_then_callers for frame in _frames(each)])
     except UnreadableError:
         return None
 

@@ -133,25 +133,26 @@ def _to_integer(array: Array, target: np.dtype[Any]) -> Array:
 
 def convert(step: Step) -> Any:
     """Floats are truncated; narrower integers keep the low bits."""
-    array, target = step.inputs[0], element_type(step.result.dtype)
+    array, target = step.inputs[0], step.result_type
     if array.dtype.kind == "f" and target.kind in "iu":
         return _to_integer(array, target)
     return array.astype(target)
 
 
 def convert_to_unsigned(step: Step) -> Any:
-    return _to_integer(step.inputs[0], np.dtype(f"u{element_type(step.result.dtype).itemsize}"))
+    return _to_integer(step.inputs[0], np.dtype(f"u{step.result_type.itemsize}"))
 
 
 def reinterpret(step: Step) -> Any:
-    target = element_type(step.result.dtype)
+    target = step.result_type
     require(step.inputs[0].itemsize == target.itemsize, "it changes the width")
+    require("bf16" not in step.statement.types, "it takes the bits of a bf16")
     return step.inputs[0].view(target)
 
 
 def tosa_cast(step: Step) -> Any:
     """Floats round to even, then saturate."""
-    array, target = step.inputs[0], element_type(step.result.dtype)
+    array, target = step.inputs[0], step.result_type
     if array.dtype.kind == "f" and target.kind in "iu":
         limits = np.iinfo(target)
         return _to_integer(np.rint(array.astype(np.float64)).clip(limits.min, limits.max), target)
@@ -159,7 +160,7 @@ def tosa_cast(step: Step) -> Any:
 
 
 def tosa_multiply(step: Step) -> Any:
-    target = element_type(step.result.dtype)
+    target = step.result_type
     left, right = (array.astype(target, copy=False) for array in step.inputs[:2])
     shift = step.inputs[2].item() if len(step.inputs) > 2 else step.attribute("shift", default=0)
     if not shift:
@@ -174,6 +175,8 @@ def tosa_negate(step: Step) -> Any:
     array = step.inputs[0]
     if array.dtype.kind == "f":
         return -array
+    in_attributes = step.attributes.keys() & {"quantization_info", "input1_zp", "output_zp"}
+    require(not in_attributes, "its zero points are attributes")
     before, after = [zero_point.item() for zero_point in step.inputs[1:]] or (0, 0)
     limits = np.iinfo(array.dtype)
     require(array.itemsize < 4 or array != limits.min, "it overflows")
@@ -184,7 +187,29 @@ def tosa_clamp(step: Step) -> Any:
     array = step.inputs[0]
     older = "fp" if array.dtype.kind == "f" else "int"
     low, high = (step.attribute(f"{end}_val", f"{end}_{older}") for end in ("min", "max"))
+    require(array == array, "it clamps NaN")
+    if array.dtype.kind == "f":
+        low, high = (_float_attribute(bound, step.result.dtype) for bound in (low, high))
     return array.clip(low, high)
+
+
+def _float_attribute(value: float | str, dtype: str) -> float:
+    """An infinity is printed as its bits, as in `0x7F800000 : f32`."""
+    if not isinstance(value, str):
+        return value
+    bits, _, spelled = value.partition(":")
+    element = element_type(spelled.strip() or dtype)
+    return float(np.array(int(bits, 16), f"u{element.itemsize}").view(element))
+
+
+def tosa_extreme(function: Function) -> Function:
+    """What becomes of a NaN depends on `nan_mode`."""
+
+    def checked(left: Array, right: Array) -> Any:
+        require((left == left) & (right == right), "it compares NaN")
+        return function(left, right)
+
+    return checked
 
 
 def tosa_shift_right(step: Step) -> Any:
@@ -195,14 +220,21 @@ def tosa_shift_right(step: Step) -> Any:
     return shifted + ((amount > 0) & ((array >> (amount - 1)) & 1))
 
 
+def require_ordinary(array: Array) -> None:
+    """Where a total order and the usual one agree."""
+    if array.dtype.kind == "f":
+        ordinary = ~np.isnan(array) & ((array != 0) | ~np.signbit(array))
+        require(ordinary, "it puts NaN or -0 in a total order")
+
+
 def stablehlo_compare(step: Step) -> Any:
     words = {*step.attributes, *map(str, step.attributes.values())}
     if "TOTALORDER" in words:
         for array in step.inputs:
-            ordinary = ~np.isnan(array) & ((array != 0) | ~np.signbit(array))
-            require(ordinary, "it puts NaN or -0 in a total order")
+            require_ordinary(array)
     (direction,) = (name for name in _COMPARISONS if name.upper() in words)
-    return _COMPARISONS[direction](*step.inputs)
+    left, right = step.inputs
+    return _COMPARISONS[direction](left, right)
 
 
 def _predicate(step: Step, predicates: tuple[str, ...]) -> str:
@@ -215,14 +247,16 @@ def _predicate(step: Step, predicates: tuple[str, ...]) -> str:
 def compare_integers(step: Step) -> Any:
     predicate = _predicate(step, _INTEGER_PREDICATES)
     reading = unsigned if predicate.startswith("u") else signed
-    return _COMPARISONS[predicate[-2:]](*map(reading, step.inputs))
+    left, right = map(reading, step.inputs)
+    return _COMPARISONS[predicate[-2:]](left, right)
 
 
 def compare_floats(step: Step) -> Any:
     predicate = _predicate(step, _FLOAT_PREDICATES)
-    unordered = np.isnan(step.inputs[0]) | np.isnan(step.inputs[1])
+    left, right = step.inputs
+    unordered = np.isnan(left) | np.isnan(right)
     if predicate in ("true", "false"):
         return np.full(unordered.shape, predicate == "true")
     if predicate in ("ord", "uno"):
         return unordered == (predicate == "uno")
-    return np.where(unordered, predicate[0] == "u", _COMPARISONS[predicate[1:]](*step.inputs))
+    return np.where(unordered, predicate[0] == "u", _COMPARISONS[predicate[1:]](left, right))

@@ -1,6 +1,5 @@
 """Walks back from a value, links the ops that it comes from, and has the table compute them."""
 
-import re
 from collections.abc import Generator, Iterable, Sequence
 from functools import partial
 from typing import Any
@@ -12,14 +11,12 @@ from shapegate.core.errors import UnreadableError
 from shapegate.core.limits import Budget, UnresolvedError
 from shapegate.readers.mlir.evaluation.computing import compute_op, decode_constant
 from shapegate.readers.mlir.evaluation.graph import BlockedError, Frame, Node, value_of
-from shapegate.readers.mlir.evaluation.loops import reduces
-from shapegate.readers.mlir.evaluation.movement import shape_of
-from shapegate.readers.mlir.evaluation.step import Row, Unfilled
+from shapegate.readers.mlir.evaluation.step import Row, Step, Unfilled, computing_type, shape_of
 from shapegate.readers.mlir.evaluation.table import ROWS
-from shapegate.readers.mlir.literals import Literals, element_type
+from shapegate.readers.mlir.evaluation.wiring import Wiring, operands
+from shapegate.readers.mlir.literals import Literals
 from shapegate.readers.mlir.scopes import Scopes
 from shapegate.readers.mlir.statements import Statement
-from shapegate.readers.mlir.syntax import VALUE
 
 Use = tuple[Frame, str, int]
 """A value by its name, as a frame sees it at an offset."""
@@ -30,10 +27,11 @@ CONSTANTS = {"arith.constant", "tosa.const", "tosa.const_shape", "ttir.constant"
 CONSTANTS |= {"stablehlo.constant", "mhlo.constant", "chlo.constant"}
 _CALLS = {"call", "func.call", "util.call", "stablehlo.composite"}
 _SIZES = {"tensor.dim", "stablehlo.get_dimension_size", "mhlo.get_dimension_size"}
-_LOOPS = {"stablehlo.while", "mhlo.while"}
-_SHAPED_BY_OUTPUT = {"linalg.fill", "linalg.broadcast", "linalg.transpose"}
+_SHAPE_BLIND = (".while", ".optimization_barrier")
+"""Ops that take not even the shape of an operand that they do not read."""
 _DEEPEST_REGION = 20
-_REDUCER_ARGUMENT = re.compile(rf"({VALUE})\s*:")
+_STEPS_PER_FRAME = 10
+"""Entering a function or a region costs about as much as this many ops."""
 
 
 def _runtime(reason: str, on_argument: bool = False) -> Node:
@@ -49,6 +47,7 @@ class Evaluator:
         self._scopes = scopes
         self._part = scopes.part
         self._budget = budget
+        self._wiring = Wiring(scopes, budget)
         self.literals = Literals(self._part, budget)
         self._constants: dict[int, Node] = {}
 
@@ -67,6 +66,7 @@ class Evaluator:
 
     def called(self, frame: Frame, call: Statement) -> Frame:
         if call.start not in frame.callees:
+            self._budget.spend(steps=_STEPS_PER_FRAME)
             callee = self._scopes.callee(call)
             frame.callees[call.start] = Frame(
                 callee, call=(frame, call), elementwise=frame.elementwise, depth=frame.depth
@@ -86,6 +86,8 @@ class Evaluator:
             self._budget.spend(steps=1)
             try:
                 frame.nodes[key] = yield from self._link_op(frame, statement, definition.result)
+            except BlockedError as blocked:
+                frame.nodes[key] = Node(blocked=blocked)
             except (UnreadableError, LookupError, TypeError, ValueError):
                 frame.nodes[key] = _unresolved(
                     f"{statement.described} is in a form that is not read"
@@ -105,21 +107,13 @@ class Evaluator:
             caller, call = frame.call
             if len(call.operands) != len(function.arguments):
                 return _unresolved(f"{call.described} has the wrong number of operands")
-            return (yield caller, call.operands[function.arguments[value]], call.start)
-        if invariant := self._loop_invariant(value, used_at):
+            passed = yield caller, call.operands[function.arguments[value]], call.start
+            return frame.arguments.setdefault(value, passed)
+        if invariant := self._wiring.loop_invariant(value, used_at):
             return (yield seen_from, *invariant)
         if value in self._scopes.block_arguments:
             return _runtime(f"{name}, which a loop or a region passes in")
         return _unresolved(f"the file does not define {name}")
-
-    def _loop_invariant(self, value: str, used_at: int) -> tuple[str, int] | None:
-        """What a `while` hands to this argument, if its body always hands it on unchanged."""
-        for loop in self._scopes.loops_around(used_at):
-            if len(loop.regions) == 2 and value in (names := self._parameters(loop, 1)):
-                position, end = names.index(value), self._scopes.terminator(loop.regions[1])
-                if end and end.operands[position : position + 1] == [value]:
-                    return _operands(loop)[position], loop.start
-        return None
 
     def _link_op(self, frame: Frame, statement: Statement, result: int) -> Linking:
         name, at = statement.name, statement.start
@@ -131,14 +125,15 @@ class Evaluator:
             loop = statement.attributes["dim"] if statement.generic else int(statement.head)
             return Node(value=np.asarray(frame.loops[loop]))
         row = ROWS.get(name)
-        operands = _operands(statement)[: row.operands if row else None]
-        unread = self._unread_operands(statement, result)
+        read = self._wiring.read_operands(statement, result)
         inputs = []
-        for position, operand in enumerate(operands):
-            if position in unread:
-                inputs.append((yield from self._link_shape(frame, statement, position)))
-            else:
+        for position, operand in enumerate(operands(statement)[: row.operands if row else None]):
+            if position in read:
                 inputs.append((yield frame, operand, at))
+            elif name.endswith(_SHAPE_BLIND):
+                inputs.append(Node(value=np.zeros(())))
+            else:
+                inputs.append((yield from self._link_shape(frame, statement, position)))
             if (blocked := inputs[-1].blocked) and blocked.status == "runtime":
                 return inputs[-1]
         if row is None:
@@ -151,9 +146,8 @@ class Evaluator:
         self, frame: Frame, statement: Statement, row: Row, result: int, inputs: Any
     ) -> Any:
         run_region = partial(self._run_region, frame, statement)
-        return compute_op(
-            statement, row, inputs, result, self._budget, run_region, frame.elementwise
-        )
+        step = Step(statement, inputs, result, self._budget, self._wiring, run_region)
+        return compute_op(step, row, frame.elementwise)
 
     def _link_call(self, frame: Frame, call: Statement, result: int) -> Linking:
         callee = self.called(frame, call)
@@ -167,39 +161,20 @@ class Evaluator:
         axis = statement.attributes.get("dim", statement.attributes.get("dimension"))
         if statement.name == "tensor.dim":
             index = yield frame, statement.operands[1], statement.start
-            try:
-                axis = int(value_of(index))
-            except BlockedError as blocked:
-                return Node(blocked=blocked)
+            axis = int(value_of(index))
         chosen = slice(None) if axis is None else axis
         dtype = np.int32 if statement.name.endswith("size") else np.int64
         shape = self._part.value_type(statement.operand_types[0]).shape
         if shape is not None and (sizes := np.array(shape[chosen])).dtype.kind in "if":
             return Node(value=sizes.astype(dtype))
         tensor = yield frame, statement.operands[0], statement.start
-        if tensor.blocked:
-            return tensor
-        return Node(lambda values: np.array(shape_of(values[0])[chosen], dtype), [tensor])
-
-    def _unread_operands(self, statement: Statement, result: int) -> set[int]:
-        """The operands of which this result takes only the shape."""
-        if statement.name in _SHAPED_BY_OUTPUT:
-            return {1}
-        if statement.name != "linalg.generic":
-            return set()
-        region = statement.regions[0]
-        end = self._scopes.terminator(region)
-        if end is None:
-            raise ValueError("no terminator")
-        results = end.operands if reduces(statement.attributes) else [end.operands[result]]
-        read = self._scopes.free_values(region, results, end.start)
-        return {at for at, name in enumerate(self._parameters(statement, 0)) if name not in read}
+        return Node(value=np.array(shape_of(value_of(tensor))[chosen], dtype))
 
     def _link_shape(self, frame: Frame, statement: Statement, position: int) -> Linking:
         """Zeros that stand in for an operand whose elements nothing reads."""
         tensor = self._part.value_type(statement.operand_types[position])
         try:
-            zero = np.zeros((), element_type(tensor.dtype))
+            zero = np.zeros((), computing_type(tensor.dtype))
         except UnresolvedError:
             zero = np.zeros(())
         if all(isinstance(size, int) for size in tensor.shape or ()):
@@ -208,15 +183,6 @@ class Evaluator:
         if operand.blocked:
             return operand
         return Node(lambda values: np.broadcast_to(zero, shape_of(values[0])), [operand])
-
-    def _parameters(self, statement: Statement, region: int) -> list[str]:
-        if statement.name in _LOOPS and not statement.generic:
-            return statement.operands[::2]
-        if names := list(self._scopes.arguments(statement.regions[region])):
-            return names
-        header = self._part.text.code[statement.head_end : statement.regions[region][0]]
-        pairs = _REDUCER_ARGUMENT.findall(header.partition("reducer")[2])
-        return pairs[::2] + pairs[1::2]
 
     def _run_region(
         self,
@@ -228,19 +194,21 @@ class Evaluator:
         loops: Sequence[Any] = (),
     ) -> list[Any]:
         """The values that a region yields. Arguments that are not given must not be needed."""
-        self._budget.spend(steps=1)
-        region = statement.regions[number]
-        end = self._scopes.terminator(region)
-        if end is None or frame.depth >= _DEEPEST_REGION:
-            raise UnresolvedError("its region branches, or is nested too deeply")
-        names = self._parameters(statement, number)
-        bound = dict.fromkeys(names, _unresolved(f"{statement.described} uses its position"))
+        self._budget.spend(steps=_STEPS_PER_FRAME)
+        if frame.depth >= _DEEPEST_REGION:
+            raise UnresolvedError(f"its region is nested more than {_DEEPEST_REGION} deep")
+        end = self._wiring.terminator(statement, number)
+        names = self._wiring.parameters(statement, number)
+        bound = {
+            name: _unresolved(f"{statement.described} uses its position")
+            for name in names[len(arguments) :]
+        }
         for name, value in zip(names, arguments, strict=False):
             bound[name] = Node(value=value if isinstance(value, Unfilled) else np.asarray(value))
         on_tensors = statement.name.endswith((".while", ".case", ".if"))
         inner = Frame(
             frame.function,
-            region,
+            statement.regions[number],
             outer=frame,
             arguments=bound,
             loops=loops,
@@ -249,10 +217,3 @@ class Evaluator:
         )
         wanted = end.operands if results is None else [end.operands[each] for each in results]
         return [self.evaluate(inner, value, end.start) for value in wanted]
-
-
-def _operands(statement: Statement) -> list[str]:
-    """A custom `while` names its arguments beside its operands."""
-    if statement.name in _LOOPS and not statement.generic:
-        return statement.operands[1::2]
-    return statement.operands

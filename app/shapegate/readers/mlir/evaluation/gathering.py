@@ -9,9 +9,9 @@ from shapegate.core.ops import read_attributes
 from shapegate.core.sizes import INT64_MAX
 from shapegate.dialects.stablehlo.dimension_numbers import DimensionNumbers
 from shapegate.readers.integers import Array
+from shapegate.readers.mlir.evaluation.combining import orderless_function, require_any_order
 from shapegate.readers.mlir.evaluation.movement import inside
 from shapegate.readers.mlir.evaluation.step import Step, require
-from shapegate.readers.mlir.literals import element_type
 
 Combine = Callable[[list[Array], list[Array]], list[Array]]
 """Takes the old values and the updates."""
@@ -98,7 +98,11 @@ def tensor_gather(step: Step) -> Any:
 
 
 def _scattered(
-    inputs: Sequence[Array], coordinates: Sequence[Any], updates: Sequence[Array], combine: Combine
+    step: Step,
+    inputs: Sequence[Array],
+    coordinates: Sequence[Any],
+    updates: Sequence[Array],
+    combine: Combine,
 ) -> list[Array]:
     """Updates outside the inputs are skipped. The order of the rest must not matter."""
     shape = inputs[0].shape
@@ -106,26 +110,25 @@ def _scattered(
     for extent, coordinate in zip(shape, coordinates, strict=True):
         flat = flat * extent + coordinate
         kept = kept & (coordinate >= 0) & (coordinate < extent)
-    order = np.argsort(flat[kept], kind="stable")
-    targets, values = flat[kept][order], [update[kept][order] for update in updates]
-    # Turn n holds each element's nth update, so that one turn writes no element twice.
-    turn = np.arange(len(targets)) - np.searchsorted(targets, targets)
-    turns = np.split(np.argsort(turn, kind="stable"), np.cumsum(np.bincount(turn))[:-1])
+    targets, values = flat[kept], [update[kept] for update in updates]
+    results = [array.flatten() for array in inputs]
+    _, first, group = np.unique(targets, return_index=True, return_inverse=True)
+    repeated = first[group] != np.arange(len(targets))
+    if repeated.any() and (function := orderless_function(step)):
+        require_any_order(step, function, values[0], initial=results[0])
+        function.at(results[0], targets, values[0])
+        return [results[0].reshape(shape)]
 
-    def apply(in_order: Sequence[Array]) -> list[Array]:
-        results = [array.flatten() for array in inputs]
-        for chosen in in_order:
-            old = [result[targets[chosen]] for result in results]
-            combined = combine(old, [value[chosen] for value in values])
-            for result, new in zip(results, combined, strict=True):
-                result[targets[chosen]] = new
-        return [result.reshape(shape) for result in results]
-
-    results = apply(turns)
-    for shuffled in (turns[::-1], [*turns[1:], turns[0]])[: len(turns) - 1]:
-        same = map(np.array_equal, results, apply(shuffled))
-        require(list(same), "its result depends on the order of repeated updates")
-    return results
+    combined = combine([result[targets] for result in results], values)
+    for result, new in zip(results, combined, strict=True):
+        result[targets] = new
+    if repeated.any():
+        # Equal updates are in order if writing them a second time changes nothing.
+        once = [result[targets[repeated]] for result in results]
+        twice = combine(once, [value[repeated] for value in values])
+        same = [each == each[first[group]] for each in values] + list(map(np.equal, once, twice))
+        require(all(map(np.all, same)), "its result depends on the order of repeated updates")
+    return [result.reshape(shape) for result in results]
 
 
 def _overwrite(_old: list[Array], updates: list[Array]) -> list[Array]:
@@ -136,24 +139,26 @@ def stablehlo_scatter(step: Step) -> Any:
     count = len(step.inputs) // 2
     inputs, indices, updates = step.inputs[:count], step.inputs[count], step.inputs[count + 1 :]
     dtypes = {each[step.wanted_result].dtype for each in (inputs, updates)}
-    require(dtypes == {element_type(step.result.dtype)}, "it widens its elements")
+    require(dtypes == {step.result_type}, "it widens its elements")
     dims = read_attributes(step.attribute("scatter_dimension_numbers"), DimensionNumbers)
     coordinates = _coordinates(step, dims, indices, inputs[0].ndim, updates[0].shape)
-    return _scattered(inputs, coordinates, updates, lambda old, new: step.run_region(0, old + new))
+    return _scattered(
+        step, inputs, coordinates, updates, lambda old, new: step.run_region(0, old + new)
+    )
 
 
 def tosa_scatter(step: Step) -> Any:
     data, indices, updates = step.inputs
     batch, row = _tosa_rows(data, indices)
     coordinates = [batch[..., None], row[..., None], np.arange(data.shape[2])]
-    return _scattered([data], coordinates, [updates], _overwrite)
+    return _scattered(step, [data], coordinates, [updates], _overwrite)
 
 
 def tensor_scatter(step: Step) -> Any:
     updates, data, indices = step.inputs
     dims = _slice_numbers(step, "scatter_dims", data, indices, updates.ndim)
     coordinates = inside(data.shape, _coordinates(step, dims, indices, data.ndim, updates.shape))
-    return _scattered([data], coordinates, [updates], _overwrite)
+    return _scattered(step, [data], coordinates, [updates], _overwrite)
 
 
 def tm_tensor_scatter(step: Step) -> Any:
@@ -168,5 +173,5 @@ def tm_tensor_scatter(step: Step) -> Any:
     )
     coordinates = inside(data.shape, _coordinates(step, dims, indices, data.ndim, updates.shape))
     return _scattered(
-        [data], coordinates, [updates], lambda old, new: step.run_region(0, new + old)
+        step, [data], coordinates, [updates], lambda old, new: step.run_region(0, new + old)
     )

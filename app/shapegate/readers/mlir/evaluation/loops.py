@@ -1,82 +1,15 @@
-"""Ops whose region runs over a loop nest, and the affine maps that address their operands."""
+"""Ops whose region runs over a loop nest, in a loop, or as a branch."""
 
-import ast
-import operator
-import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from shapegate.readers.integers import Array
-from shapegate.readers.mlir.evaluation.arithmetic import Function
-from shapegate.readers.mlir.evaluation.movement import inside, shape_from, shape_of
-from shapegate.readers.mlir.evaluation.step import Step, Unfilled, require
-from shapegate.readers.mlir.literals import element_type
-from shapegate.readers.mlir.syntax import items
-
-_MAP = re.compile(
-    r"affine_map\s*<\s*\(([^)]*)\)\s*(?:\[([^\]]*)\])?\s*->\s*\((.{0,2000})\)\s*>", re.S
-)
-# Spelled as Python operators of the same precedence, so that `ast` can parse an expression.
-_OPERATOR_WORDS = {"floordiv": "//", "mod": "%", "ceildiv": "@"}
-_OPERATORS: dict[type, Function] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: operator.mod,
-    ast.MatMult: lambda left, right: -(-left // right),
-}
-
-
-class AffineMap:
-    def __init__(self, text: str) -> None:
-        match = _MAP.search(text)
-        if match is None:
-            raise ValueError("no affine map")
-        self.names = items(match[1]) + items(match[2] or "")
-        self.results = items(match[3])
-
-    def __call__(self, values: Sequence[Any]) -> list[Any]:
-        bound = dict(zip(self.names, values, strict=True))
-        spelled = (
-            re.sub(
-                r"\w+", lambda word: _OPERATOR_WORDS.get(word[0], word[0]), " ".join(each.split())
-            )
-            for each in self.results
-        )
-        return [_value_of(ast.parse(each, mode="eval").body, bound) for each in spelled]
-
-
-def _value_of(node: ast.expr, bound: dict[str, Any]) -> Any:
-    match node:
-        case ast.Name(id=name):
-            return bound[name]
-        case ast.Constant(value=int(number)):
-            return np.int64(number)
-        case ast.UnaryOp(op=ast.USub(), operand=operand):
-            return -_value_of(operand, bound)
-        case ast.BinOp(left=left, op=op, right=right):
-            second = _value_of(right, bound)
-            if not isinstance(op, ast.Add | ast.Sub | ast.Mult):
-                require(second > 0, "it divides by a number below 1")
-            return _OPERATORS[type(op)](_value_of(left, bound), second)
-    raise ValueError("no affine expression")
-
-
-def affine_apply(step: Step) -> Any:
-    statement = step.statement
-    step.reserve(np.broadcast_shapes(*(array.shape for array in step.inputs)))
-    results = np.broadcast_arrays(
-        *AffineMap(statement.part.aliases.expanded(statement.head))(step.inputs)
-    )
-    return np.max(results, 0) if statement.name == "affine.max" else np.min(results, 0)
-
-
-def reduces(attributes: dict[str, Any]) -> list[int]:
-    """Which loops of a `linalg.generic` are reductions."""
-    return [loop for loop, kind in enumerate(attributes["iterator_types"]) if kind != "parallel"]
+from shapegate.core.limits import UnresolvedError
+from shapegate.readers.mlir.evaluation.affine import AffineMap
+from shapegate.readers.mlir.evaluation.combining import orderless_function
+from shapegate.readers.mlir.evaluation.movement import inside, shape_from
+from shapegate.readers.mlir.evaluation.step import Step, Unfilled, require, shape_of
+from shapegate.readers.mlir.evaluation.wiring import reduction_loops
 
 
 def linalg_generic(step: Step) -> Any:
@@ -88,7 +21,7 @@ def linalg_generic(step: Step) -> Any:
         for result, size in zip(each.results, shape_of(operand), strict=True)
     }
     bounds = [sizes[name] for name in maps[0].names]
-    serial = reduces(step.attributes)
+    serial = reduction_loops(step.statement)
     step.reserve(bounds)
     first_output = len(maps) - len(step.statement.result_types)
     wanted = range(len(maps) - first_output) if serial else [step.wanted_result]
@@ -113,10 +46,22 @@ def linalg_generic(step: Step) -> Any:
     require(set(free) <= set(output.results), "its iterations write the same element")
     shape = shape_of(step.inputs[first_output + step.wanted_result])
     require(np.prod(shape) == np.prod(parallel), "it writes only part of its output")
-    result = np.empty(shape, element_type(step.result.dtype))
+    result = np.empty(shape, step.result_type)
     values = np.broadcast_to(carried[step.wanted_result], parallel)
     result[inside(shape, output(loops))] = values if shape else values.reshape(())
     return result
+
+
+def linalg_map(step: Step) -> Any:
+    *arrays, destination = step.inputs
+    if step.statement.regions:
+        loops = list(np.indices(destination.shape, sparse=True))
+        return np.broadcast_to(step.run_region(0, arrays, None, loops)[0], destination.shape)
+    function = orderless_function(step)
+    if function is None:
+        raise UnresolvedError("its op is not evaluated in the short form")
+    left, right = arrays
+    return function(left, right)
 
 
 def tensor_generate(step: Step) -> Any:
@@ -127,10 +72,12 @@ def tensor_generate(step: Step) -> Any:
 
 
 def stablehlo_while(step: Step) -> Any:
-    values: list[Array] = step.inputs
-    while step.run_region(0, values)[0]:
-        values = step.run_region(1, values)
-    return values
+    """Only the values that the wanted result depends on are carried."""
+    values = dict(enumerate(step.inputs))
+    carried = sorted(step.wiring.read_operands(step.statement, step.wanted_result))
+    while step.run_region(0, list(values.values()))[0]:
+        values |= zip(carried, step.run_region(1, list(values.values()), carried), strict=True)
+    return values[step.wanted_result]
 
 
 def stablehlo_case(step: Step) -> Any:

@@ -1,16 +1,23 @@
 """Operations that make, reshape and rearrange arrays."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from shapegate.readers.integers import Array
-from shapegate.readers.mlir.evaluation.step import Step, Unfilled, require
-from shapegate.readers.mlir.literals import element_type
+from shapegate.readers.mlir.evaluation.step import Step, Unfilled, require, shape_of
+
+_ANNOTATION = re.compile(r'(?:@|call_target_name\s*=\s*")(?:Sharding|annotate_device_placement)\b')
 
 
 def identity(step: Step) -> Any:
+    return step.inputs
+
+
+def annotation(step: Step) -> Any:
+    require(_ANNOTATION.search(step.statement.head) is not None, "it calls code outside the file")
     return step.inputs
 
 
@@ -18,9 +25,7 @@ def iota(step: Step) -> Any:
     shape = step.numbers(0) if step.inputs else step.result_shape
     axis = step.attribute("dim", "iota_dimension")
     step.reserve([shape[axis]])
-    return broadcast_along(
-        np.arange(shape[axis]).astype(element_type(step.result.dtype)), [axis], shape
-    )
+    return broadcast_along(step.as_result(np.arange(shape[axis])), [axis], shape)
 
 
 def shape_from(step: Step, first_size: int) -> list[int]:
@@ -31,7 +36,7 @@ def shape_from(step: Step, first_size: int) -> list[int]:
 
 def empty(step: Step) -> Any:
     shape = shape_from(step, 0)
-    zero = np.zeros((), element_type(step.result.dtype))
+    zero = np.zeros((), step.result_type)
     return Unfilled(np.broadcast_to(zero, shape), np.broadcast_to(False, shape))
 
 
@@ -40,7 +45,9 @@ def splat(step: Step) -> Any:
 
 
 def full(step: Step) -> Any:
-    return np.broadcast_to(step.attribute("fill_value"), step.result_shape)
+    return np.broadcast_to(
+        step.as_result(np.asarray(step.attribute("fill_value"))), step.result_shape
+    )
 
 
 def fill(step: Step) -> Any:
@@ -119,7 +126,8 @@ def _box(
     for extent, start, size, stride in zip(
         shape, starts, sizes, strides or [1] * len(shape), strict=True
     ):
-        inside = size >= 0 and stride > 0 and start >= 0 and start + (size - 1) * stride < extent
+        last = start + (size - 1) * stride
+        inside = size >= 0 and stride > 0 and start >= 0 and (last < extent or size == 0)
         require(inside, "its slice lies outside the tensor")
         box.append(slice(start, start + size * stride, stride))
     return (*box, ...)
@@ -188,10 +196,6 @@ def _inserted(piece: Any, destination: Any, place: Any) -> Any:
     return array if filled.all() else Unfilled(array, filled)
 
 
-def shape_of(value: Any) -> tuple[int, ...]:
-    return tuple((value.array if isinstance(value, Unfilled) else value).shape)
-
-
 def insert_slice(step: Step) -> Any:
     piece, destination = step.inputs[:2]
     return _inserted(piece, destination, _strided_box(step, shape_of(destination), 2))
@@ -231,6 +235,7 @@ def padded(
         whole.append(max(low, 0) + spread + max(high, 0))
         place.append(slice(max(low, 0), max(low, 0) + spread, gap + 1))
         kept.append(slice(max(-low, 0), max(whole[-1] + min(high, 0), 0)))
+    require(min(interior, default=0) >= 0, "its interior padding is negative")
     step.reserve(whole)
     result = np.full(whole, value, array.dtype)
     result[tuple(place)] = array
@@ -245,8 +250,9 @@ def stablehlo_pad(step: Step) -> Any:
 
 
 def tosa_pad(step: Step) -> Any:
+    require("quantization_info" not in step.attributes, "it pads with a zero point")
     value = step.inputs[2].item() if len(step.inputs) > 2 else 0
-    return padded(step, step.inputs[0], value, step.inputs[1].reshape(-1, 2).tolist())
+    return padded(step, step.inputs[0], value, np.reshape(step.numbers(1), (-1, 2)).tolist())
 
 
 def tensor_pad(step: Step) -> Any:

@@ -1,28 +1,31 @@
-"""Reductions, scans and sorts. A region runs on whole arrays, so each takes few passes."""
+"""Reductions and scans. A region runs on whole arrays, so each takes few passes."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from shapegate.core.limits import UnresolvedError
 from shapegate.readers.integers import Array
-from shapegate.readers.mlir.evaluation.arithmetic import Function, without_overflow
+from shapegate.readers.mlir.evaluation.arithmetic import without_overflow
+from shapegate.readers.mlir.evaluation.combining import orderless_function, require_any_order
 from shapegate.readers.mlir.evaluation.movement import padded
 from shapegate.readers.mlir.evaluation.step import Step, require
-from shapegate.readers.mlir.literals import element_type
+from shapegate.readers.mlir.syntax import items
 
-_SHORT_FORMS: dict[str, Function] = {
-    "add": np.add, "multiply": np.multiply, "minimum": np.minimum, "maximum": np.maximum,
-    "and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor,
-}  # fmt: skip
+# What an argmax is made of. Arithmetic in a longer region could depend on the order of the terms.
+_CHOOSING = {"compare", "select", "and", "or", "minimum", "maximum"}
 
 
 def _combined(step: Step, left: list[Array], right: list[Array]) -> list[Array]:
-    if step.statement.regions:
-        shape = np.broadcast_shapes(left[0].shape, right[0].shape)
-        return [np.broadcast_to(each, shape) for each in step.run_region(0, left + right)]
-    (name,) = (word.partition(".")[2] for word in step.attributes if "hlo." in word)
-    return [_SHORT_FORMS[name](left[0], right[0])]
+    shape = np.broadcast_shapes(left[0].shape, right[0].shape)
+    step.reserve(shape)
+    if function := orderless_function(step):
+        return [function(left[0], right[0])]
+    chooses = step.statement.regions and step.wiring.op_names(step.statement) <= _CHOOSING
+    require(bool(chooses), "its result may depend on the order of the terms")
+    return [np.broadcast_to(each, shape) for each in step.run_region(0, left + right)]
 
 
 def _operands_and_initial(step: Step) -> tuple[list[Array], list[Array]]:
@@ -31,7 +34,7 @@ def _operands_and_initial(step: Step) -> tuple[list[Array], list[Array]]:
         arrays, initial = step.inputs[:count], step.inputs[count:]
     else:
         arrays, initial = step.inputs[::2], step.inputs[1::2]
-    same_type = arrays[step.wanted_result].dtype == element_type(step.result.dtype)
+    same_type = arrays[step.wanted_result].dtype == step.result_type
     require(same_type, "it widens its elements")
     return arrays, initial
 
@@ -39,6 +42,7 @@ def _operands_and_initial(step: Step) -> tuple[list[Array], list[Array]]:
 def stablehlo_reduce(step: Step) -> Any:
     arrays, initial = _operands_and_initial(step)
     axes = sorted(step.attribute("dimensions"))
+    require_any_order(step, orderless_function(step), arrays[0], tuple(axes), initial[0])
     kept = [size for axis, size in enumerate(arrays[0].shape) if axis not in axes]
     count = int(np.prod([arrays[0].shape[axis] for axis in axes]))
     rows = [
@@ -65,9 +69,12 @@ def reduce_window(step: Step) -> Any:
     arrays = [
         padded(step, each, first, edges, gaps) for each, first in zip(arrays, initial, strict=True)
     ]
+    sizes = step.attribute("window_dimensions")
+    long_axes = tuple(axis for axis, size in enumerate(sizes) if size > 1)
+    require_any_order(step, orderless_function(step), arrays[0], long_axes, initial[0])
     strides = step.attribute("window_strides", default=ones)
     dilations = step.attribute("window_dilations", default=ones)
-    for axis, size in enumerate(step.attribute("window_dimensions")):
+    for axis, size in enumerate(sizes):
         rows = _sliding(step, [array.swapaxes(0, axis) for array in arrays], size, dilations[axis])
         arrays = [row[:: strides[axis]].swapaxes(0, axis) for row in rows]
     return _combined(step, initial, arrays)
@@ -91,10 +98,14 @@ def _sliding(step: Step, rows: list[Array], size: int, dilation: int) -> list[Ar
 
 def tosa_reduction(function: np.ufunc) -> Callable[[Step], Any]:
     def compute(step: Step) -> Any:
-        def reduce(array: Array) -> Any:
-            return function.reduce(array, step.attribute("axis"), array.dtype, keepdims=True)
+        array, axis = step.inputs[0], step.attribute("axis")
+        require(array == array, "it reduces NaN")
+        require_any_order(step, function, array, axis)
 
-        return (without_overflow(reduce) if function is np.add else reduce)(step.inputs[0])
+        def reduce(terms: Array) -> Any:
+            return function.reduce(terms, axis, terms.dtype, keepdims=True)
+
+        return (without_overflow(reduce) if function is np.add else reduce)(array)
 
     return compute
 
@@ -104,42 +115,23 @@ def tosa_argmax(step: Step) -> Any:
     return np.argmax(step.inputs[0], step.attribute("axis"))
 
 
-def stablehlo_sort(step: Step) -> Any:
-    axis = step.attribute("dimension", default=-1)
-    arrays = [np.moveaxis(array, axis, -1) for array in step.inputs]
-
-    def precedes(left: Array, right: Array) -> Array:
-        pairs = [np.take_along_axis(array, side, -1) for array in arrays for side in (left, right)]
-        return np.broadcast_to(step.run_region(0, pairs)[0], left.shape)
-
-    order = _sorting_order(arrays[0].shape, precedes)
-    results = [np.take_along_axis(array, order, -1) for array in arrays]
-    if not step.attribute("is_stable", default=False):
-        tied = ~precedes(order[..., :-1], order[..., 1:])
-        for result in results:
-            require(~tied | (result[..., :-1] == result[..., 1:]), "it orders ties as it likes")
-    return [np.moveaxis(result, -1, axis) for result in results]
-
-
-def _sorting_order(shape: Sequence[int], precedes: Callable[[Array, Array], Array]) -> Array:
-    """A stable order, by a bitonic network whose comparisons all point one way."""
-    positions = np.arange(shape[-1])
-    order = np.broadcast_to(positions, shape).copy()
-    for level in range((shape[-1] - 1).bit_length()):
-        for flipped_bits in (2 ** (level + 1) - 1, *(2**bit for bit in reversed(range(level)))):
-            partners = positions ^ flipped_bits
-            low = positions[(positions < partners) & (partners < shape[-1])]
-            first, second = order[..., low], order[..., partners[low]]
-            swap = np.where(first < second, precedes(second, first), ~precedes(first, second))
-            order[..., low] = np.where(swap, second, first)
-            order[..., partners[low]] = np.where(swap, first, second)
-    return order
+def linalg_reduce(step: Step) -> Any:
+    function = orderless_function(step)
+    if function is None:
+        raise UnresolvedError("its region is no plain sum, product, extreme or bit operation")
+    array, initial = step.inputs
+    # The short form's op may have attributes of its own, which are no dictionary entry.
+    listed = re.search(r"dimensions\s*=\s*(?:\[|array<i64:?)([^\]>]*)", step.statement.head)
+    axes = tuple(map(int, items(listed[1] if listed else "?")))
+    require_any_order(step, function, array, axes, initial)
+    return function(initial, function.reduce(array, axes, array.dtype))
 
 
 def tm_tensor_scan(step: Step) -> Any:
     """What torch-mlir writes for cumsum; its second result is the accumulator."""
     require(step.attribute("inclusive") and step.wanted_result == 0, "it is not a plain scan")
     axis = step.attribute("dimension")
+    require_any_order(step, orderless_function(step), step.inputs[0], axis)
     rows, shift = step.inputs[0].swapaxes(0, axis), 1
     while shift < len(rows):
         rows = np.concatenate([rows[:shift], *_combined(step, [rows[:-shift]], [rows[shift:]])])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,11 @@ from shapegate.core.limits import Budget, UnresolvedError
 from shapegate.core.tensor_type import TensorType
 from shapegate.readers.integers import Array
 from shapegate.readers.mlir.attributes import DYNAMIC_ENTRY
+from shapegate.readers.mlir.evaluation.wiring import Wiring, result_types
+from shapegate.readers.mlir.literals import element_type
 from shapegate.readers.mlir.statements import Statement
+
+_LONGEST_LIST = 1024
 
 RegionCall = Callable[..., list[Array]]
 """Takes a region's number and its arguments; see `Evaluator._run_region`."""
@@ -24,23 +29,28 @@ class Unfilled(Struct):
     filled: Array
 
 
-class Step:
+def shape_of(value: Any) -> tuple[int, ...]:
+    return tuple((value.array if isinstance(value, Unfilled) else value).shape)
+
+
+def computing_type(dtype: str) -> np.dtype[Any]:
+    """bf16 is held as f32, and rounded after each op."""
+    return element_type("f32" if dtype == "bf16" else dtype)
+
+
+class Step(Struct, dict=True):
     """One op, with the values of its operands."""
 
-    def __init__(
-        self,
-        statement: Statement,
-        inputs: list[Any],
-        budget: Budget,
-        run_region: RegionCall,
-        wanted_result: int,
-    ) -> None:
-        self.statement = statement
-        self.inputs: list[Array] = inputs
-        self.attributes = statement.attributes
-        self.run_region = run_region
-        self.wanted_result = wanted_result
-        self._budget = budget
+    statement: Statement
+    inputs: list[Any]
+    wanted_result: int
+    budget: Budget
+    wiring: Wiring
+    run_region: RegionCall
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        return self.statement.attributes
 
     def attribute(self, *spellings: str, default: Any = None) -> Any:
         """By any of its names, which differ between custom and generic form."""
@@ -55,6 +65,7 @@ class Step:
         """A list that is an attribute in older files and an operand in newer ones."""
         if any(name in self.attributes for name in spellings):
             return list(self.attribute(*spellings))
+        require(self.inputs[operand].size <= _LONGEST_LIST, "it has too many axes")
         return [int(number) for number in self.inputs[operand].ravel()]
 
     def mixed_lists(self, lists: Sequence[Sequence[int]], first_operand: int) -> list[list[int]]:
@@ -62,20 +73,31 @@ class Step:
         operands = self.inputs[first_operand:][::-1]
         return [[int(operands.pop()) if n == DYNAMIC_ENTRY else n for n in each] for each in lists]
 
-    @property
+    @cached_property
     def result(self) -> TensorType:
-        return self.statement.part.value_type(self.statement.result_types[self.wanted_result])
+        return self.statement.part.value_type(result_types(self.statement)[self.wanted_result])
+
+    @property
+    def result_type(self) -> np.dtype[Any]:
+        return computing_type(self.result.dtype)
 
     @property
     def result_shape(self) -> list[int]:
         """-1 stands for a dynamic size."""
         return [size if isinstance(size, int) else -1 for size in self.result.shape or ()]
 
+    def as_result(self, array: Array) -> Array:
+        """In the result's element type. Integers keep their low bits."""
+        if self.result.dtype == "bf16":
+            array = array.astype(element_type("bf16"))
+        return array.astype(self.result_type, copy=False)
+
     def reserve(self, shape: Sequence[int]) -> None:
         """Call before making an array that is larger than the operands."""
         if min(shape, default=0) < 0:
             raise UnresolvedError("a size is dynamic or negative")
-        self._budget.spend(math.prod(map(int, shape)))
+        # An empty array can still have long axes, which rows make index vectors for.
+        self.budget.spend(math.prod(int(size) or 1 for size in shape))
 
 
 class Row(Struct, frozen=True):
@@ -97,5 +119,5 @@ class Row(Struct, frozen=True):
 
 def require(condition: Any, otherwise: str) -> None:
     """Where a specification leaves a result open, there is nothing to work out."""
-    if not np.all(condition):
+    if condition is not True and not np.all(condition):
         raise UnresolvedError(otherwise)
