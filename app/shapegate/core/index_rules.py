@@ -28,6 +28,11 @@ class Consequence(Struct, frozen=True):
     """What happens on the target, and the way out."""
 
 
+LOST_UPDATE = Consequence(
+    "warning", "Only one of those updates survives. Remove the repeats, or accumulate them."
+)
+
+
 def _element_is_written(element: Sequence[int]) -> str:
     return f"element {bracketed(element)} is written"
 

@@ -13,7 +13,13 @@ from shapegate.core.agreement import (
 )
 from shapegate.core.diagnostics import Diagnostic, bracketed, cut, error, has_error, note
 from shapegate.core.dtypes import integer_bits
-from shapegate.core.index_rules import Consequence, IndexPolicy, check_indices, too_many_updates
+from shapegate.core.index_rules import (
+    LOST_UPDATE,
+    Consequence,
+    IndexPolicy,
+    check_indices,
+    too_many_updates,
+)
 from shapegate.core.ops import Checked, OpDefinition, ScatterOp, read_attributes
 from shapegate.core.regions import CombiningAttributes
 from shapegate.core.scatter_engine import IndexLayout
@@ -26,9 +32,6 @@ _BROKEN_PROMISE = Consequence(
     "error",
     "unique_indices(true) lets the writes run in parallel, so the result is undefined. "
     "Remove the repeats, or accumulate with unique_indices(false).",
-)
-_LOST_UPDATE = Consequence(
-    "warning", "Only one of those updates survives. Remove the repeats, or accumulate them."
 )
 _WILD_WRITE = Consequence(
     "error",
@@ -55,11 +58,11 @@ def scatter(op: ScatterOp) -> Checked:
         *same_dtype(scatter_operands(op, "data", "updates", "result")),
         *indices_are_integers(op),
         *region_combines_elements(op, attributes),
-        *checker.diagnostics(verifier),
+        *(checker.diagnostics(verifier) or result_is_as_dynamic(op)),
     ]
     layout, shape_faults = fit_operands(op, attributes.dimension_map)
     unique = attributes.unique_indices
-    repeat = _BROKEN_PROMISE if unique else _LOST_UPDATE if attributes.overwrites else None
+    repeat = _BROKEN_PROMISE if unique else LOST_UPDATE if attributes.overwrites else None
     policy = IndexPolicy(verifier=verifier, repeat=repeat, miss=_WILD_WRITE)
     status, index_faults = check_indices(op, layout, policy)
     if layout and unique and status != "checked" and 0 not in (op.updates.shape or ()):
@@ -68,6 +71,17 @@ def scatter(op: ScatterOp) -> Checked:
         index_faults += [fault.missed_by(verifier) for fault in crowding]
     result = TensorType(shape, op.data.dtype, op.data.encoding)
     return Checked(result, diagnostics + shape_faults + index_faults, status)
+
+
+def result_is_as_dynamic(op: ScatterOp) -> list[Diagnostic]:
+    """The result is data's buffer, so its type may be neither more nor less precise."""
+    data, result = op.data.shape, op.result.shape if op.result else None
+    for axis, (size, declared) in enumerate(zip(data or (), result or (), strict=False)):
+        if isinstance(size, int) != isinstance(declared, int):
+            message = f"the result has size {declared} on axis {axis}, but data has {size}"
+            help = "Declare the very type of data; `?` matches only `?` here."
+            return [error("result-mismatch", "/result", message, help)]
+    return []
 
 
 def indices_are_integers(op: ScatterOp) -> list[Diagnostic]:

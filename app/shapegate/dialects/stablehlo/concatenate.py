@@ -14,13 +14,16 @@ from shapegate.dialects.stablehlo.bounds import (
     tightest,
     with_bounds,
 )
+from shapegate.dialects.stablehlo.element_types import element_types_exist
 
 _STYLE = ConcatStyle(verifier=VERIFIER)
 
 
 def concatenate(op: ConcatOp) -> Checked:
     checked = check_concat(op, _STYLE)
-    bounds, faults = read_bounds(operands_of(op))
+    operands = operands_of(op)
+    checked.diagnostics += element_types_exist(op.name, operands)
+    bounds, faults = read_bounds(operands)
     if not bounds and not faults:
         return checked
     diagnostics = [found for found in checked.diagnostics if found.rule != "encoding-dropped"]

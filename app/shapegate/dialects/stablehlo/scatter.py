@@ -1,10 +1,9 @@
 """`stablehlo.scatter`: its operands, its region, and what its promises make of the indices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from shapegate.core.agreement import Operands, SizeChecker, all_ranked, named, wrong_index_type
-from shapegate.core.diagnostics import Diagnostic, bracketed, cut, error, has_error, note, warning
-from shapegate.core.dtypes import FLOAT_BITS, element_bits, integer_bits, quantized_bits
+from shapegate.core.agreement import Operands, SizeChecker, all_ranked
+from shapegate.core.diagnostics import Diagnostic, bracketed, error, has_error, note
 from shapegate.core.errors import UnreadableError
 from shapegate.core.index_rules import Consequence, IndexPolicy, check_indices
 from shapegate.core.ops import Checked, ScatterOp, read_attributes
@@ -14,6 +13,7 @@ from shapegate.core.sizes import Shape
 from shapegate.core.tensor_type import TensorType
 from shapegate.dialects.stablehlo.bounds import (
     VERIFIER,
+    Bounds,
     read_bounds,
     sizes_fit_bounds,
     tightest,
@@ -26,6 +26,13 @@ from shapegate.dialects.stablehlo.dimension_numbers import (
     index_layout,
     sizes_agree,
 )
+from shapegate.dialects.stablehlo.element_types import (
+    element_types_exist,
+    element_types_fit,
+    indices_are_integers,
+    results_have_dtypes,
+)
+from shapegate.dialects.stablehlo.pairwise import bounds_hold_in_pairs, sizes_agree_in_pairs
 
 _BROKEN_PROMISE = Consequence(
     "error",
@@ -67,6 +74,7 @@ def scatter(op: ScatterOp) -> Checked:
     dtypes = _accumulator_dtypes(attributes.region, inputs, results)
     diagnostics = [
         *all_ranked(operands, op.name),
+        *element_types_exist(op.name, inputs | updates | results),
         *indices_are_integers(op),
         *(
             counts_match(op, attributes.region, inputs, updates, results)
@@ -74,15 +82,21 @@ def scatter(op: ScatterOp) -> Checked:
         ),
     ]
 
-    layout = None
+    layout, (bounds, bound_faults) = None, read_bounds(operands)
     if data_shape is not None and op.indices.shape is not None and updates_shape is not None:
-        shapes = Shapes(data_shape, op.indices.shape, updates_shape)
-        layout, faults = fit_dimension_numbers(_dimension_numbers(op), shapes, checker)
+        dims, shapes = _dimension_numbers(op), Shapes(data_shape, op.indices.shape, updates_shape)
+        layout, faults = fit_dimension_numbers(dims, shapes, checker)
         diagnostics += faults
-    diagnostics += checker.diagnostics(VERIFIER)
-    result, faults = bounded_result(op, operands, shape, dtypes[0], has_error(diagnostics))
+        if op.extra_data and not has_error(diagnostics) and sizes_agree_in_pairs(op, dims):
+            missed = bounds_hold_in_pairs(inputs, results, bounds)
+            checker.errors = [fault.missed_by(VERIFIER, missed) for fault in checker.errors]
+    diagnostics += checker.diagnostics(VERIFIER) + bound_faults
+    result = None
+    if shape is not None and not bound_faults and not checker.errors:
+        result, faults = bounded_result(op, inputs, results, bounds, TensorType(shape, dtypes[0]))
+        diagnostics += faults
     status, index_faults = check_indices(op, layout, index_policy(attributes, updates_shape))
-    return Checked(result, diagnostics + faults + index_faults, status)
+    return Checked(None if has_error(diagnostics) else result, diagnostics + index_faults, status)
 
 
 def _by_pointer(
@@ -144,13 +158,6 @@ def index_policy(attributes: ScatterAttributes, updates: Shape | None) -> IndexP
     )
 
 
-def indices_are_integers(op: ScatterOp) -> list[Diagnostic]:
-    dtype = op.indices.dtype
-    if dtype == "index" or (integer_bits(dtype) and dtype != "i1" and not dtype.startswith("si")):
-        return []
-    return [wrong_index_type(op, "signless or unsigned integers")]
-
-
 def counts_match(
     op: ScatterOp, region: Region | None, inputs: Operands, updates: Operands, results: Operands
 ) -> list[Diagnostic]:
@@ -180,70 +187,20 @@ def _accumulator_dtypes(region: Region | None, inputs: Operands, results: Operan
     return declared + [tensor.dtype for tensor in inputs.values()][len(declared) :]
 
 
-def _family(dtype: str) -> tuple[str, int]:
-    if dtype.startswith("complex<"):
-        return "complex", element_bits(dtype[8:-1]) or 0
-    if dtype in FLOAT_BITS:
-        return "float", FLOAT_BITS[dtype]
-    if bits := integer_bits(dtype):
-        return "integer", bits
-    if bits := quantized_bits(dtype):
-        return "quantized", bits
-    return dtype, 0
-
-
-def element_types_fit(
-    inputs: Operands, updates: Operands, dtypes: Sequence[str]
-) -> Iterator[Diagnostic]:
-    """C6 and C23. The verifier ignores float precision, and so those faults are warnings."""
-    for (data_at, data), (update_at, update), dtype in zip(
-        inputs.items(), updates.items(), dtypes, strict=True
-    ):
-        if fault := _promotion_fault(data.dtype, dtype):
-            message = f"{named(data_at)} holds {cut(data.dtype)}, but is combined as {cut(dtype)}"
-            help = f"Combine in {cut(data.dtype)} or a wider type of its kind."
-            yield (warning if fault == "precision" else error)(
-                "dtype-mismatch", data_at, message, help
-            )
-        if update.dtype != data.dtype:
-            message = (
-                f"{named(update_at)} has element type {cut(update.dtype)}, "
-                f"but {named(data_at)} has {cut(data.dtype)}"
-            )
-            illegal = _promotion_fault(update.dtype, dtype) == "illegal"
-            help = f"Convert the updates to {cut(data.dtype)}."
-            yield (error if illegal else warning)("dtype-mismatch", update_at, message, help)
-
-
-def _promotion_fault(source: str, target: str) -> str | None:
-    (family, bits), (target_family, target_bits) = _family(source), _family(target)
-    if family != target_family:
-        return "illegal"
-    if bits <= target_bits:
-        return None
-    return "precision" if family == "float" else "illegal"
-
-
-def results_have_dtypes(results: Operands, dtypes: Sequence[str]) -> Iterator[Diagnostic]:
-    """C25."""
-    for (pointer, result), dtype in zip(results.items(), dtypes, strict=False):
-        if result.dtype != dtype:
-            message = (
-                f"{named(pointer)} holds {cut(result.dtype)}, but the region gives {cut(dtype)}"
-            )
-            yield error("result-mismatch", pointer, message, f"Declare it with {cut(dtype)}.")
-
-
 def bounded_result(
-    op: ScatterOp, operands: Operands, shape: Shape | None, dtype: str, at_fault: bool
+    op: ScatterOp,
+    inputs: Operands,
+    results: Operands,
+    bounds: Mapping[str, Bounds],
+    plain: TensorType,
 ) -> tuple[TensorType | None, list[Diagnostic]]:
-    bounds, faults = read_bounds(operands)
-    if shape is None or at_fault or faults:
-        return None, faults
-    shared = {at: each for at, each in bounds.items() if at in ("/data", "/result")}
+    """Inputs and results have one shape, which must fit the bounds of each."""
+    shape = plain.shape or ()
+    shared = {at: each for at, each in bounds.items() if at in inputs or at in results}
     if not shared:
-        return TensorType(shape, dtype, (op.result or op.data).encoding), []
+        return TensorType(shape, plain.dtype, (op.result or op.data).encoding), []
     if faults := list(sizes_fit_bounds(shape, shared, range(len(shape)))):
-        return None, faults
+        missed = bounds_hold_in_pairs(inputs, results, bounds)
+        return None, [fault.missed_by(VERIFIER, missed) for fault in faults]
     least = [tightest(axis) for axis in zip(*shared.values(), strict=True)]
-    return with_bounds(op.name, shape, dtype, least), []
+    return with_bounds(op.name, shape, plain.dtype, least), []

@@ -12,7 +12,7 @@ from shapegate.core.agreement import (
     scatter_operands,
 )
 from shapegate.core.diagnostics import Diagnostic, cut, error, has_error, listed, warning
-from shapegate.core.index_rules import Consequence, IndexPolicy, check_indices
+from shapegate.core.index_rules import LOST_UPDATE, Consequence, IndexPolicy, check_indices
 from shapegate.core.ops import Checked, FixedIndices, ScatterOp, read_attributes
 from shapegate.core.report import IndexStatus
 from shapegate.core.scatter_engine import IndexLayout
@@ -29,9 +29,6 @@ ROLES = ("data", "indices", "updates")
 REDUCTIONS = ("add", "multiply")
 LONGEST_TILED_INT32_AXIS = 256
 
-_LOST_UPDATE = Consequence(
-    "warning", "Only one of those updates survives. Remove the repeats, or accumulate them."
-)
 _SKIPPED = Consequence(
     "warning",
     "The kernel will likely skip such updates without an error, and negative indices do not "
@@ -92,7 +89,7 @@ def judge_indices(
     if axis is not None and op.data.shape is not None:
         others = {dim: dim for dim in range(len(op.data.shape)) if dim != axis}
         layout = IndexLayout(data_shape=op.data.shape, target_axes=[axis], batch_axes=others)
-    policy = IndexPolicy(verifier=None, repeat=_LOST_UPDATE if overwrites else None, miss=_SKIPPED)
+    policy = IndexPolicy(verifier=None, repeat=LOST_UPDATE if overwrites else None, miss=_SKIPPED)
     return check_indices(op, layout, policy)
 
 

@@ -1,0 +1,76 @@
+"""`tm_tensor.scatter` and `iree_linalg_ext.scatter`."""
+
+import pytest
+
+import shapegate
+from tests.stablehlo.forms import findings, function, tm_tensor_scatter
+from tests.support import rules_of
+
+ROWS = {"data": "8x4xf32", "indices": "3x1xi32", "updates": "3x4xf32", "dimension_map": [0]}
+POINTS = ROWS | {"indices": "2x2xi64", "updates": "2xf32", "dimension_map": [1, 0]}
+REPEATING = {"unique_indices": False}
+ADDING = REPEATING | {"update_computation": "add"}
+
+
+@pytest.mark.parametrize("dialect", ["tm_tensor", "iree_linalg_ext"])
+@pytest.mark.parametrize(
+    ("op", "values", "expected"),
+    [
+        (ROWS, [7, 0, 3], None),
+        (ROWS, [3, 0, 3], ("error", "duplicate-index")),
+        (ROWS | REPEATING, [3, 0, 3], ("warning", "duplicate-index")),
+        (ROWS | ADDING, [3, 0, 3], None),
+        (ROWS | ADDING, [3, 0, 8], ("error", "index-out-of-range")),
+        (ROWS, [3, 0, -1], ("error", "index-out-of-range")),
+        (POINTS, [3, 7, 0, 7], None),
+        (POINTS, [7, 3, 0, 7], ("error", "index-out-of-range")),
+        (ROWS | {"data": "2x4xf32"}, None, ("error", "too-many-updates")),
+        (ROWS | ADDING | {"data": "2x4xf32"}, None, None),
+        (ROWS | {"indices": "3x1xf32"}, None, ("error", "index-type")),
+        (ROWS | {"indices": "3x2xi32"}, None, ("error", "index-depth")),
+        (ROWS | {"updates": "3x4xf16"}, None, ("error", "dtype-mismatch")),
+        (ROWS | {"updates": "2x4xf32"}, None, ("error", "size-mismatch")),
+        (ROWS | {"updates": "?x4xf32"}, None, ("error", "size-mismatch")),
+        (ROWS | {"updates": "3x5xf32"}, None, ("error", "update-shape")),
+        (ROWS | {"updates": "3xf32"}, None, ("error", "update-shape")),
+        (ROWS | {"dimension_map": [2]}, None, ("error", "axis-out-of-range")),
+        (POINTS | {"dimension_map": [0, 0]}, None, ("error", "axis-order")),
+        (ROWS | {"result": "9x4xf32"}, None, ("error", "result-mismatch")),
+        (ROWS | {"result": "?x4xf32"}, None, ("error", "result-mismatch")),
+    ],
+)  # fmt: skip
+def test_rules_of_both(dialect, op, values, expected):
+    report = tm_tensor_scatter(dialect, **op, values=values)
+    assert findings(report) == ([expected] if expected else [])
+
+
+@pytest.mark.parametrize(
+    ("op", "in_torch_mlir", "in_iree"),
+    [
+        (ROWS | {"indices": "3xi32"}, [("error", "rank-mismatch")], []),
+        (ROWS | {"indices": "2x3x1xi32", "updates": "2x3x4xf32"}, [("error", "rank-mismatch")], []),
+        (ROWS | {"updates": "3x2xf32"}, [], [("note", "older-form")]),
+    ],
+)
+def test_where_they_differ(op, in_torch_mlir, in_iree):
+    assert findings(tm_tensor_scatter("tm_tensor", **op)) == in_torch_mlir
+    assert findings(tm_tensor_scatter("iree_linalg_ext", **op)) == in_iree
+
+
+def test_overlapping_windows_break_the_promise():
+    report = tm_tensor_scatter("tm_tensor", **ROWS | {"updates": "3x2x4xf32"}, values=[0, 1, 4])
+    assert findings(report) == [("error", "duplicate-index")]
+    assert report.diagnostics[0].missed_upstream
+
+
+@pytest.mark.parametrize(
+    ("element", "values", "rule"),
+    [("f32", [3, 0, 3], "duplicate-index"), ("i32", [0, 1, 2], "region-signature")],
+)
+def test_the_older_form_with_no_dimension_map(element, values, rule):
+    op = f"""tm_tensor.scatter unique_indices(true)
+      ins(%updates, %indices : tensor<3x4xf32>, tensor<3x1xi32>) outs(%data : tensor<8x4xf32>) {{
+      ^bb0(%new: {element}, %old: {element}):
+        tm_tensor.yield %new : {element} }} -> tensor<8x4xf32>"""
+    text = function(op, "8x4xf32", "3x1xi32", "3x4xf32", values)
+    assert rules_of(shapegate.check_source(text)) == [rule]
