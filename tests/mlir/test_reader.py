@@ -261,7 +261,7 @@ def test_index_literals(literal, rules):
 
 @pytest.mark.parametrize("form", ["list", "hex", "resource"])
 def test_long_literals_are_read_whole(form):
-    values = [*range(4999), 17]
+    values = [*range(49_999), 17]
     literal = {
         "list": f"dense<[{values}]>",
         "hex": f'dense<"0x{hexed(*values)}">',
@@ -269,9 +269,9 @@ def test_long_literals_are_read_whole(form):
     }[form]
     blobs = f'other: "0x04000000{hexed(*range(5000))}", a.b: "0x04000000{hexed(*values)}"'
     op = scatter_of(
-        literal, 5000, after=f"{{-# dialect_resources: {{ builtin: {{ {blobs} }} }} #-}}"
+        literal, 50_000, after=f"{{-# dialect_resources: {{ builtin: {{ {blobs} }} }} #-}}"
     )
-    assert "row 17 twice: indices[0, 17] and indices[0, 4999]" in op.diagnostics[0].message
+    assert "row 17 twice: indices[0, 17] and indices[0, 49999]" in op.diagnostics[0].message
 
 
 def test_a_constant_behind_an_alias():
@@ -290,6 +290,16 @@ def test_a_huge_splat_is_not_expanded():
 def test_missing_data_is_unresolved(literal):
     op = scatter_of(literal)
     assert (op.indices, rules_of(op, "note")) == ("unresolved", ["indices-unknown"])
+
+
+@pytest.mark.parametrize(
+    "name", ["return", "jit/return", "return/x", "<return>", "a/while", "call"]
+)
+def test_names_in_locations_are_no_ops(name):
+    located = f'arith.constant dense<1> : tensor<1x3xi32> loc("{name}"(unknown))'
+    body = f"%c = {located}\nreturn %c : tensor<1x3xi32>"
+    callee = f"func.func private @f() -> tensor<1x3xi32> {{\n{body}\n}}\n"
+    assert rules_of(scatter_of("%i = call @f() : () -> T", before=callee)) == ["duplicate-index"]
 
 
 def test_a_name_is_looked_up_in_its_own_scope():

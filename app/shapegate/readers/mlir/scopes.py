@@ -7,26 +7,28 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 
+import numpy as np
 from msgspec import Struct
 
-from shapegate.core.errors import UnreadableError
 from shapegate.readers.mlir.statements import Part, Statement
-from shapegate.readers.mlir.syntax import RESULTS, VALUE, closing, items
+from shapegate.readers.mlir.syntax import REGION, RESULTS, VALUE, closing, items
 from shapegate.readers.mlir.text import Span
 
-_BRACE = re.compile(r"[{}]")
 _VALUES = re.compile(rf'({RESULTS})\s*+(?:=\s*+(?=["\w])(?!\d)())?', re.ASCII)
 _VALUE = re.compile(VALUE, re.ASCII)
 _RESULT = re.compile(r"(%[\w$.-]+)(?::(\d{1,9}))?", re.ASCII)
 _ARGUMENT = re.compile(rf"({VALUE})\s*+:", re.ASCII)
 _ANY_ARGUMENT = re.compile(rf"[(,]\s*+({VALUE})\s*+:|({VALUE})\s*+=\s*+[%\d-]", re.ASCII)
 _LABEL = re.compile(r"\{\s*+\^[\w$.-]++\s*+(?=\()", re.ASCII)
-_FUNCTION = re.compile(r'func(?:\s++(?:(?:private|public|nested)\s++)?@|"\s*+\(\s*+\))', re.ASCII)
-_CALL = re.compile(r'call(?:\s++@|"\s*+\()')
-_WHILE = re.compile(r'while"?\s*+\(')
+# A quoted word is an op's name only before its operands; in a location it is not.
+_GENERIC = r'"\s*+\(\s*+[%)]'
+_FUNCTION = re.compile(rf"func(?:\s++(?:(?:private|public|nested)\s++)?@|{_GENERIC})", re.ASCII)
+_CALL = re.compile(rf"call(?:\s++@|{_GENERIC})")
+_WHILE = re.compile(rf"while(?:\s*+\(\s*+[%)]|{_GENERIC})")
 _SYMBOL = re.compile(r'@(?:"([^"]*)"|([\w$.-]+))', re.ASCII)
-_TERMINATOR = re.compile(r'(?:return|yield)(?![\w.])(?!"?\s*+=)', re.ASCII)
+_TERMINATOR = re.compile(rf'(?:return|yield)(?:{_GENERIC}|(?![\w."/>-]|\s*+=))', re.ASCII)
 _NAME_SO_FAR = re.compile(r'[\w.]*+"?[%#@^]?', re.ASCII)
 _LOCATION = re.compile(r"\sloc\s*\(")
 
@@ -54,12 +56,15 @@ class Scopes:
         self._ends = {-1: part.end}
         self._braces, self._blocks = [part.start - 1], [-1]
         opened = [-1]
-        for brace in _BRACE.finditer(self._code, part.start, part.end):
-            if brace[0] == "{":
-                opened.append(brace.start())
+        marks = np.frombuffer(part.text.code_bytes, np.uint8)[part.start : part.end]
+        self._braces += (
+            np.flatnonzero((marks == ord("{")) | (marks == ord("}"))) + part.start
+        ).tolist()
+        for at in self._braces[1:]:
+            if self._code[at] == "{":
+                opened.append(at)
             elif len(opened) > 1:
-                self._ends[opened.pop()] = brace.end()
-            self._braces.append(brace.start())
+                self._ends[opened.pop()] = at + 1
             self._blocks.append(opened[-1])
 
     def block_at(self, offset: int) -> Span:
@@ -159,26 +164,27 @@ class Scopes:
 
     @cached_property
     def _functions(self) -> list[Function]:
+        """Only headers are read: the braces say where each body ends."""
         functions: list[Function] = []
-        for start in self._names(_FUNCTION, self.part.start, self.part.end):
+        starts = self._names(_FUNCTION, self.part.start, self.part.end)
+        for start, following in pairwise([*starts, self.part.end]):
             if functions and start < functions[-1].body[1]:
                 continue
-            try:
-                statement = self.statement(start)
-                if statement.regions:
-                    functions.append(self._function(statement))
-            except UnreadableError:
-                break
+            if opening := REGION.search(self._code, start, following):
+                functions.append(self._function(start, self.block_at(opening.start() + 1)))
         return functions
 
-    def _function(self, statement: Statement) -> Function:
-        body, head = statement.regions[-1], statement.head
-        if statement.generic:
-            name = re.search(r'sym_name\s*=\s*"([^"]*)"', head)
-            private = bool(re.search(r'sym_visibility\s*=\s*"private"', head))
-            return Function(name[1] if name else "", private, body, _numbered(self.arguments(body)))
-        private = head.lstrip().startswith("private")
-        return Function(symbol_in(head), private, body, _numbered(_ARGUMENT.findall(head)))
+    def _function(self, start: int, body: Span) -> Function:
+        head = self.part.text.with_strings(start, body[0])
+        if not head.startswith('"'):
+            private = head.split()[1] == "private"
+            arguments = _ARGUMENT.findall(self._code, start, body[0])
+            return Function(symbol_in(head), private, body, _numbered(arguments))
+        if "sym_name" not in head:
+            head = self.statement(start).head
+        name = re.search(r'sym_name\s*=\s*"([^"]*)"', head)
+        private = bool(re.search(r'sym_visibility\s*=\s*"private"', head))
+        return Function(name[1] if name else "", private, body, _numbered(self.arguments(body)))
 
     def function_at(self, offset: int) -> Function | None:
         latest = bisect_right(self._functions, offset, key=lambda function: function.body[0]) - 1

@@ -34,12 +34,13 @@ class Part:
         self.start, self.end = span
         self.aliases = Aliases(index, self.end)
         self.options = options
+        self.tensor_type = Memo(self._read_tensor_type).__getitem__
         self.attributes_of = Memo(self._read_head).__getitem__
 
     def _read_head(self, head: str) -> dict[str, Any]:
         return read_head(head, self.aliases)
 
-    def tensor_type(self, spelled: str) -> TensorType:
+    def _read_tensor_type(self, spelled: str) -> TensorType:
         return read_tensor_type(self.aliases.expanded(spelled), self.options)
 
     def value_type(self, spelled: str) -> TensorType:

@@ -21,7 +21,7 @@ _LITERAL_START = re.compile(rb'"0x|dense<\[|\n')
 _SPLIT_MARKER = "// -----"
 _EXCERPT_WIDTH = 100
 
-_PLAIN_STRING = r'"[\w.]*+"'
+_PLAIN_STRING = r'"(?:[\w./-]*+|<\w++>)"'
 _STRING_OR_COMMENT = r'(?:("(?>[^"\\\n]++|\\.)*+"?)|(//[^\n]*+)|\Z)'
 # Skipping up to one character is several times faster than up to either of two.
 _UP_TO_STRING = re.compile(rf'(?>[^"]++|{_PLAIN_STRING})*+{_STRING_OR_COMMENT}', re.ASCII)
@@ -30,7 +30,7 @@ _UP_TO_EITHER = re.compile(rf'(?>[^"/]++|{_PLAIN_STRING}|/(?!/))*+{_STRING_OR_CO
 
 class Text:
     """`source` is the file less its long literals. `code` is the same, offset for offset, with
-    comments blanked and with strings blanked unless they are one word."""
+    comments blanked and with strings blanked unless they are one word or path."""
 
     def __init__(self, name: str, contents: Contents) -> None:
         self.name = name
