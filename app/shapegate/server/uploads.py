@@ -5,9 +5,10 @@ A file without a name cannot be left behind, however the server ends.
 
 import asyncio
 import os
+import socket
 import tempfile
 from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import IO, TypeVar
 
 from starlette.types import Receive, Scope
@@ -25,6 +26,8 @@ _PROGRESS_BYTES = 16 * 1024
 # to map.
 _BLOCK_BYTES = MIB
 _BULK_BYTES = 2 * _BLOCK_BYTES
+# Space that is reserved ahead is filled faster. A client that stalls holds no more than this.
+_RESERVED_BYTES = 8 * _BLOCK_BYTES
 _ENCODINGS = (b"", b"identity", b"gzip", b"x-gzip")
 
 
@@ -87,20 +90,32 @@ class Upload:
 
     async def _copy_rest(self, file: IO[bytes]) -> None:
         """From the socket to the file through one buffer."""
-        loop = asyncio.get_running_loop()
-        block = memoryview(bytearray(_BLOCK_BYTES))
+        block, reserved = memoryview(bytearray(_BLOCK_BYTES)), self._received
+        file.flush()
         with self._connection.take_socket() as client:
             while left := self._length - self._received:
-                filled, size = 0, min(left, _BLOCK_BYTES - self._received % _BLOCK_BYTES)
-                while filled < size:
-                    count = await self._in_time(loop.sock_recv_into(client, block[filled:size]))
-                    if not count:
-                        raise client_left()
-                    filled += count
-                    self._received += count
+                size = min(left, _BLOCK_BYTES - self._received % _BLOCK_BYTES)
+                if self._received + size > reserved and hasattr(os, "posix_fallocate"):
+                    os.posix_fallocate(file.fileno(), self._received, min(left, _RESERVED_BYTES))
+                    reserved = self._received + _RESERVED_BYTES
+                await self._fill(block[:size], client)
                 file.write(block[:size])
+                file.flush()
         self._more = False
         self._connection.finish_body()
+
+    async def _fill(self, block: memoryview, client: socket.socket) -> None:
+        """The first read goes through the event loop, which gives other requests their turn."""
+        read = asyncio.get_running_loop().sock_recv_into
+        while block:
+            count = await self._in_time(read(client, block))
+            if not count:
+                raise client_left()
+            with suppress(BlockingIOError, ConnectionError):
+                while count < len(block) and (more := client.recv_into(block[count:])):
+                    count += more
+            self._received += count
+            block = block[count:]
 
     async def _in_time(self, arrival: Awaitable[T]) -> T:
         seconds = self._settings.stall_seconds
