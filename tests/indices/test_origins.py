@@ -42,7 +42,7 @@ def test_a_live_jax_export_points_at_its_own_lines():
 
     def model(x):
         x = x.at[jnp.arange(4) // 2].set(1.0)
-        return x.at[jnp.arange(4) % 2].set(2.0)
+        return jnp.put_along_axis(x, jnp.arange(4) % 2, jnp.arange(4.0), 0, inplace=False)
 
     report = shapegate.check_source(jax.jit(model).lower(jnp.zeros(8)).as_text(debug_info=True))
     origins = [found.origin for op in report.ops for found in op.diagnostics]

@@ -94,6 +94,7 @@ def _check_fixed(
     if values.caller:
         for diagnostic in diagnostics:
             diagnostic.message += f", {values.caller}"
+            diagnostic.origin = values.origin
     return diagnostics
 
 
@@ -105,7 +106,9 @@ def indices_unknown(values: UnknownIndices, calls: int, of: int) -> Diagnostic:
     else:
         help += "Remove the obstacle, or check the values as a JSON op with `values`."
     message = f"the indices were not checked{scope}: {values.reason}"
-    return note("indices-unknown", "/indices", message, help)
+    diagnostic = note("indices-unknown", "/indices", message, help)
+    diagnostic.origin = values.origin
+    return diagnostic
 
 
 def duplicate_index(

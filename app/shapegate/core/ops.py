@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from shapegate.core.diagnostics import Diagnostic
+from shapegate.core.diagnostics import Diagnostic, Location
 from shapegate.core.errors import UnreadableError
 from shapegate.core.report import IndexStatus, ResultType
 from shapegate.core.tensor_type import TensorType
@@ -34,12 +34,16 @@ class FixedIndices(Struct):
     """Whether a plain literal feeds the op, which is all that upstream verifiers look at."""
     caller: str | None = None
     """The call that passes these indices in, when they depend on it."""
+    origin: Location | None = None
+    """The model's own line, when the calls that lead to the op tell it."""
 
 
 class UnknownIndices(Struct):
     status: IndexStatus
     reason: str
     """Completes the sentence "the indices were not checked: ..."."""
+    origin: Location | None = None
+    """The model's own line, when the calls that lead to the op tell it."""
 
 
 IndexValues = FixedIndices | UnknownIndices

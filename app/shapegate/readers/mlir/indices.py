@@ -10,6 +10,7 @@ from shapegate.readers.mlir.evaluation.computing import has_shape, stored
 from shapegate.readers.mlir.evaluation.evaluator import CONSTANTS, Evaluator
 from shapegate.readers.mlir.evaluation.graph import BlockedError, Frame
 from shapegate.readers.mlir.evaluation.step import Unfilled
+from shapegate.readers.mlir.origins import origin_of
 from shapegate.readers.mlir.scopes import Function, Scopes
 from shapegate.readers.mlir.statements import Statement
 
@@ -60,6 +61,7 @@ class IndexFinder:
         chains: list[CallChain] = [()]
         for chain in chains:
             function = self._scopes.function_at((*chain, scatter)[0].start)
+            origin = origin_of(scatter, *reversed(chain)) if chain else None
             try:
                 self._budget.spend(steps=len(chain))
                 array = self._evaluator.evaluate(
@@ -68,7 +70,8 @@ class IndexFinder:
                 if isinstance(array, Unfilled):
                     raise UnresolvedError("they are read from a `tensor.empty`")
                 self._budget.spend(stored(array).size)
-                found.append(FixedIndices(_as_indices(array, declared), False, _described(chain)))
+                array = _as_indices(array, declared)
+                found.append(FixedIndices(array, False, _described(chain), origin))
             except BlockedError as blocked:
                 callers = self._scopes.callers.get(function, []) if blocked.on_argument else []
                 if function and callers and self._scopes.is_recursive(function):
@@ -77,7 +80,7 @@ class IndexFinder:
                     continue
                 chains += [(call, *chain) for call in callers]
                 if not (callers and function and function.private):
-                    found.append(UnknownIndices(blocked.status, str(blocked)))
+                    found.append(UnknownIndices(blocked.status, str(blocked), origin))
             except (UnresolvedError, UnreadableError) as obstacle:
                 return [*found, UnknownIndices("unresolved", str(obstacle))]
         return found

@@ -20,7 +20,7 @@ def place_in(statement: Statement, diagnostic: Diagnostic) -> None:
     if position is not None:
         offset, length = statement.operand_offset(position), len(statement.operands[position])
     place_at(statement.part.text, offset, length, diagnostic)
-    diagnostic.origin = origin_of(statement)
+    diagnostic.origin = diagnostic.origin or origin_of(statement)
 
 
 def _operand_position(statement: Statement, pointer: str) -> int | None:
