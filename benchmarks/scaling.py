@@ -34,7 +34,11 @@ def onnx_concat(chance):
 
 WORK = [
     ("tensor.concat ops, JSON", concats("tensor.concat"), 10_000),
-    ("tosa.concat ops with a target, JSON", concats("tosa.concat", tosa={"level": "none"}), 10_000),
+    (
+        "tosa.concat ops with a target, JSON",
+        concats("tosa.concat", tosa={"level": "none", "extensions": ["bf16"]}),
+        10_000,
+    ),
     ("stablehlo.concatenate ops, JSON", concats("stablehlo.concatenate"), 10_000),
     ("ttnn.concat ops, JSON", batch_of(inputs.ttnn_concat), 10_000),
     ("onnx.Concat ops, JSON", batch_of(onnx_concat), 10_000),

@@ -44,7 +44,7 @@ def refusal(op):
         ({"inputs": [{"shape": [1, -1], "dtype": "f32"}]}, "/inputs/0/shape/1", '"?"'),
         ({"inputs": [{"shape": [1], "dtype": "flaot"}]}, "/inputs/0/dtype", "no element type"),
         ({"inputs": [{"shape": [1] * 65, "dtype": "f32"}]}, "/inputs/0/shape", "MAX_RANK"),
-        ({"result": {"type": "tensor<>"}}, "/result/type", "no type"),
+        ({"result": {"type": "tensor<>"}}, "/result/type", "no element type"),
         ({"tosa": {"level": "9k"}}, "/tosa/level", "9k"),
     ],
 )

@@ -62,8 +62,9 @@ def check_concat_shape(op: ConcatOp, style: ConcatStyle) -> tuple[Shape | None, 
     shapes = [tensor.shape for tensor in op.inputs]
     if op.result is not None:
         shapes.append(op.result.shape)
-    ranks = {len(shape) for shape in shapes if shape is not None}
     has_unranked = None in shapes
+    ranked = [shape for shape in shapes if shape is not None] if has_unranked else shapes
+    ranks = set(map(len, ranked))  # type: ignore[arg-type]
     diagnostics = []
     if has_unranked and not style.unranked:
         diagnostics += all_ranked(operands_of(op), op.name)
@@ -90,7 +91,7 @@ def infer_shape(
     """Sizes add up along the axis and agree on the others. A declared shape comes last."""
     checker = SizeChecker()
     result: list[Size] = []
-    for dim, sizes in enumerate(zip(*shapes, strict=True)):
+    for dim, sizes in enumerate(zip(*shapes)):  # noqa: B905 (the ranks are equal)
         if dim == axis:
             result.append(joined_size(op, sizes, axis, style, checker))
         elif sizes.count(sizes[0]) == len(sizes):

@@ -15,7 +15,10 @@ class TensorType(Struct, frozen=True, gc=False):
         """MLIR's spelling, which has no names for sizes."""
         if self.shape is None:
             return f"tensor<*x{self.dtype}>"
-        sizes = "".join([f"{size}x" if isinstance(size, int) else "?x" for size in self.shape])
+        try:
+            sizes = "%dx" * len(self.shape) % self.shape
+        except TypeError:
+            sizes = "".join([f"{size}x" if isinstance(size, int) else "?x" for size in self.shape])
         if self.encoding:
             return f"tensor<{sizes}{self.dtype}, {self.encoding}>"
         return f"tensor<{sizes}{self.dtype}>"

@@ -120,7 +120,8 @@ def convert(value: object, model: Any) -> Any:
 def _refuse_repeated_keys(body: bytes, decoded: object) -> None:
     """The last of two equal keys would win, and what the first one holds would go unchecked."""
     # Decoding that lost no colon lost no key, which spares nearly every body a second parse.
-    if body.count(b":") == msgspec.json.encode(decoded).count(b":") and b"\\u003" not in body:
+    escapes_colon = b"\\" in body and b"\\u003" in body
+    if body.count(b":") == msgspec.json.encode(decoded).count(b":") and not escapes_colon:
         return
 
     def refuse(pairs: list[tuple[str, object]]) -> None:

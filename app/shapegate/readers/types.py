@@ -14,7 +14,7 @@ from shapegate.readers.found import Options
 
 T = TypeVar("T")
 
-_TENSOR = re.compile(r"\s*+tensor\s*+<(?>([\d?*x\s]*)x|)(.+)>\s*+", re.ASCII | re.DOTALL)
+_IN_SIZES = "0123456789x?* \t\n\r"
 _NESTING = re.compile(r"->|[<>,]")
 
 
@@ -44,7 +44,10 @@ def _read_dimension(text: str) -> Size:
 
 
 def _read_element(text: str) -> tuple[str, str | None]:
-    """What follows the sizes: the element type, then perhaps an encoding."""
+    """What follows the sizes: the element type, perhaps an encoding, and the closing bracket."""
+    text, bracket, after = text.rpartition(">")
+    if not bracket or after.strip():
+        raise UnreadableError("a tensor type must end with `>`")
     depth = 0
     for mark in _NESTING.finditer(text):
         depth += {"<": 1, ">": -1}.get(mark[0], 0)
@@ -63,19 +66,17 @@ read_dtype = Memo(canonical_dtype).__getitem__
 
 def read_tensor_type(text: str, options: Options) -> TensorType:
     """`tensor<3x?xf32>`."""
-    match = _TENSOR.fullmatch(text)
-    if match is None:
+    keyword, _, inside = text.partition("<")
+    element = inside.lstrip(_IN_SIZES)
+    sizes = inside.removesuffix(element).split("x")
+    if sizes.pop().strip() or keyword.strip() != "tensor":
         raise UnreadableError(f"{cut(text.strip(), 60)!r} is no type such as tensor<3x?xf32>")
-    sizes, element = match.groups()
     dtype, encoding = _element(element)
-    if sizes is None:
-        return TensorType((), dtype, encoding)
-    dimensions = sizes.split("x")
-    if len(dimensions) > options.limits.max_rank:
-        options.limits.enforce("max_rank", len(dimensions), "the rank")
-    if "*" in sizes and sizes.strip() == "*":
+    if len(sizes) > options.limits.max_rank:
+        options.limits.enforce("max_rank", len(sizes), "the rank")
+    if "*" in inside and [size.strip() for size in sizes] == ["*"]:
         return TensorType(None, dtype, encoding)
-    return TensorType(tuple(map(_dimension, dimensions)), dtype, encoding)
+    return TensorType(tuple(map(_dimension, sizes)), dtype, encoding)
 
 
 def read_shape(sizes: Sequence[Size], options: Options) -> Shape:
