@@ -307,3 +307,19 @@ def test_a_name_is_looked_up_in_its_own_scope():
     inner = f"%i = arith.constant dense<[[0, 1, 2]]> : T\n  scf.if %c {{ {repeated} }}"
     assert rules_of(scatter_of(inner, before=function(repeated))) == []
     assert scatter_of("%j = my.op : T", before=function(repeated)).indices == "unresolved"
+
+
+def test_a_broken_target_faults_only_its_own_module():
+    modules = [
+        f"module attributes {{{env}}} {{\n{function(CONCAT)}}}\n"
+        for env in ("tosa.target_env = 3", target_env("pro_fp"))
+    ]
+    assert verdicts("".join(modules)) == ["invalid", "valid"]
+
+
+@pytest.mark.parametrize("first", ["my.marker : i32", "my.marker [1]", 'my.print "text"'])
+def test_a_function_may_start_with_any_op(first):
+    index = "tensor<1x3xi32>"
+    body = f"{first}\n%c = arith.constant dense<1> : {index}\nreturn %c : {index}"
+    callee = f"func.func private @f() -> {index} {{\n{body}\n}}\n"
+    assert scatter_of("%i = call @f() : () -> T", before=callee).indices == "checked"

@@ -164,6 +164,8 @@ class SizeChecker(Struct, gc=False):
     def same_shape(self, operands: Operands, help: str) -> Shape | None:
         """These operands must have one shape. Gives the most precise one."""
         shapes = {pointer: t.shape for pointer, t in operands.items() if t.shape is not None}
+        if len(distinct := set(shapes.values())) == 1:
+            return distinct.pop()
         rank_errors = same_rank(operands)
         self.errors += rank_errors
         first = next(iter(shapes.values()), None)

@@ -1,7 +1,7 @@
 """Picks, from a recorded stack, the frame that the user wrote."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from shapegate.core.diagnostics import Location
 
@@ -12,7 +12,11 @@ _LIBRARY = re.compile(
 )
 
 
-def users_frame(innermost_first: Sequence[Location]) -> Location | None:
+def users_frame(innermost_first: Iterable[Location]) -> Location | None:
     """The innermost frame outside any library, or else the innermost."""
-    own = (each for each in innermost_first if not _LIBRARY.search(each.file.replace("\\", "/")))
-    return next(own, innermost_first[0] if innermost_first else None)
+    innermost = None
+    for frame in innermost_first:
+        if not _LIBRARY.search(frame.file.replace("\\", "/")):
+            return frame
+        innermost = innermost or frame
+    return innermost

@@ -1,8 +1,7 @@
 """Reads tensor types, from MLIR's spelling or from a shape and an element type."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 from shapegate.core.diagnostics import cut
 from shapegate.core.dtypes import canonical_dtype
@@ -11,27 +10,10 @@ from shapegate.core.expressions import read_expression
 from shapegate.core.sizes import DYNAMIC, INT64_MAX, Shape, Size
 from shapegate.core.tensor_type import TensorType
 from shapegate.readers.found import Options
-
-T = TypeVar("T")
+from shapegate.readers.memo import Memo
 
 _IN_SIZES = "0123456789x?* \t\n\r"
 _NESTING = re.compile(r"->|[<>,]")
-
-
-class Memo(dict[str, T]):
-    """A function of text as a dictionary, so that a repeated call costs one look-up."""
-
-    def __init__(self, function: Callable[[str], T]) -> None:
-        self._function = function
-
-    def __missing__(self, text: str) -> T:
-        value = self._function(text)
-        if len(text) > 4096:
-            return value
-        if len(self) >= 4096:
-            self.clear()
-        self[text] = value
-        return value
 
 
 def _read_dimension(text: str) -> Size:

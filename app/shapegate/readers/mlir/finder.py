@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from shapegate.dialects import OPS
-from shapegate.readers.types import Memo
+from shapegate.readers.memo import Memo
 
 _REST_OF_NAME = re.compile(
     r'([\w$.]*+)("?)\s*+(?:(=)|(\(\s*+[%)]|%|dim\s*\(|ins\s*\(|:\s*\())?', re.ASCII

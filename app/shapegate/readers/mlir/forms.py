@@ -4,8 +4,8 @@ import re
 
 from shapegate.core.diagnostics import cut
 from shapegate.core.errors import UnreadableError
+from shapegate.readers.memo import Memo
 from shapegate.readers.mlir.statements import Statement
-from shapegate.readers.types import Memo
 
 _OPERANDS = r"(?:%(?>,%)*+)?"
 # Matched without spaces: the generic form, concats and tosa.scatter, tensor.scatter, tm_tensor.

@@ -6,6 +6,7 @@ from shapegate.core.limits import Budget, UnresolvedError
 from shapegate.core.ops import FixedIndices, IndexValues, UnknownIndices
 from shapegate.core.tensor_type import TensorType
 from shapegate.readers.integers import Array, is_integer, wrapped
+from shapegate.readers.memo import ReadOnce
 from shapegate.readers.mlir.evaluation.computing import has_shape, stored
 from shapegate.readers.mlir.evaluation.evaluator import CONSTANTS, Evaluator
 from shapegate.readers.mlir.evaluation.graph import BlockedError, Frame
@@ -27,7 +28,7 @@ class IndexFinder:
         self._budget = budget
         self._evaluator = Evaluator(scopes, budget)
         self._outermost: dict[Function | None, Frame] = {}
-        self._literals: dict[int, Array] = {}
+        self._decoded = ReadOnce(self._evaluator.literals.decode)
         self._kept_elements = 0
 
     def values(self, scatter: Statement, operand: str, declared: TensorType) -> list[IndexValues]:
@@ -47,11 +48,8 @@ class IndexFinder:
         return self._at_each_call_site(scatter, operand, declared)
 
     def _literal(self, constant: Statement, declared: TensorType) -> FixedIndices:
-        literals = self._evaluator.literals
-        if constant.start not in self._literals:
-            self._literals[constant.start] = literals.decode(constant)
-        array = _as_indices(self._literals[constant.start], declared)
-        return FixedIndices(array, direct=literals.is_plain(constant))
+        array = _as_indices(self._decoded(constant), declared)
+        return FixedIndices(array, direct=self._evaluator.literals.is_plain(constant))
 
     def _at_each_call_site(
         self, scatter: Statement, operand: str, declared: TensorType

@@ -18,7 +18,7 @@ _MOST_ALIASES = 1000
 def origin_of(*op_then_callers: Statement) -> Location | None:
     """JAX records no file inside its own jitted functions, only at the calls to them."""
     try:
-        return users_frame([frame for each in op_then_callers for frame in _frames(each)])
+        return users_frame(frame for each in op_then_callers for frame in _frames(each))
     except UnreadableError:
         return None
 

@@ -5,13 +5,15 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
-import numpy as np
 from msgspec import Struct
 
+from shapegate.core.errors import UnreadableError
+from shapegate.readers.memo import ReadOnce
+from shapegate.readers.mlir.blocks import Blocks
 from shapegate.readers.mlir.statements import Part, Statement
 from shapegate.readers.mlir.syntax import REGION, RESULTS, VALUE, closing, items
 from shapegate.readers.mlir.text import Span
@@ -31,6 +33,10 @@ _SYMBOL = re.compile(r'@(?:"([^"]*)"|([\w$.-]+))', re.ASCII)
 _TERMINATOR = re.compile(rf'(?:return|yield)(?:{_GENERIC}|(?![\w."/>-]|\s*+=))', re.ASCII)
 _NAME_SO_FAR = re.compile(r'[\w.]*+"?[%#@^]?', re.ASCII)
 _LOCATION = re.compile(r"\sloc\s*\(")
+_REACH_AFTER_FAULT = 2**14
+
+_Result = tuple[int, int]
+"""Where the defining op starts, and the number of the result."""
 
 
 class Function(Struct, eq=False):
@@ -46,70 +52,59 @@ class Definition(Struct, frozen=True):
     result: int
 
 
-class Scopes:
+class Scopes(Blocks):
     def __init__(self, part: Part) -> None:
-        self.part = part
-        self._code = part.text.code
-        self._statements: dict[int, Statement] = {}
-        self._results: dict[Span, dict[str, list[tuple[int, int]]]] = {}
-        self._terminators: dict[Span, Statement | None] = {}
-        self._ends = {-1: part.end}
-        self._braces, self._blocks = [part.start - 1], [-1]
-        opened = [-1]
-        marks = np.frombuffer(part.text.code_bytes, np.uint8)[part.start : part.end]
-        self._braces += (
-            np.flatnonzero((marks == ord("{")) | (marks == ord("}"))) + part.start
-        ).tolist()
-        for at in self._braces[1:]:
-            if self._code[at] == "{":
-                opened.append(at)
-            elif len(opened) > 1:
-                self._ends[opened.pop()] = at + 1
-            self._blocks.append(opened[-1])
+        super().__init__(part)
+        self.statement = ReadOnce(self._read_statement)
+        self._broken_until = 0
+        self._results_in = cache(self._find_results)
+        self._results_named = cache(self._group_by_block)
+        self.terminator = ReadOnce(self._find_terminator)
 
-    def block_at(self, offset: int) -> Span:
-        """The innermost braces around `offset`; outside any, from -1 to the part's end."""
-        start = self._blocks[bisect_left(self._braces, offset) - 1]
-        return start, self._ends.get(start, self.part.end)
+    def _read_statement(self, start: int) -> Statement:
+        """After one unclosed bracket, others are not chased to the end of the same block."""
+        end = self.block_at(start)[1]
+        limit = min(end, start + _REACH_AFTER_FAULT) if start < self._broken_until else end
+        try:
+            return Statement(self.part, start, limit)
+        except UnreadableError:
+            self._broken_until = max(self._broken_until, end)
+            raise
 
-    def block_beside(self, block: Span) -> Span:
-        """The body that an attribute dictionary belongs to: the next block, or else the last."""
-        following = bisect_left(self._braces, block[1])
-        if following < len(self._braces):
-            start = self._braces[following]
-            if self._code[start] == "{" and not self._code[block[1] : start].strip():
-                return self.block_at(start + 1)
-        return self.block_at(self._braces[bisect_left(self._braces, block[0]) - 1])
-
-    def statement(self, start: int) -> Statement:
-        if start not in self._statements:
-            self._statements[start] = Statement(self.part, start, self.block_at(start)[1])
-        return self._statements[start]
+    def _statements_named(self, ending: re.Pattern[str]) -> Iterator[Statement]:
+        for start in self._names(ending, self.part.start, self.part.end):
+            with suppress(UnreadableError):
+                yield self.statement(start)
 
     def definition(self, value: str, used_at: int) -> Definition | None:
         """None for a block argument, and for a value that nothing defines."""
         name, _, number = value.partition("#")
         function = self.function_at(used_at)
-        candidates = self._results_in(
-            function.body if function else (self.part.start, self.part.end)
-        ).get(name, [])
-        for position in reversed(range(bisect_left(candidates, (used_at, 0)))):
-            start, first_result = candidates[position]
-            if used_at < self.block_at(start)[1] and self.statement(start).end <= used_at:
-                return Definition(self.statement(start), first_result + int(number[:9] or 0))
+        whole = function.body if function else (self.part.start, self.part.end)
+        by_block = self._results_named(whole, name)
+        for block in self.blocks_around(used_at) if by_block else ():
+            candidates = by_block.get(block, ())
+            if earlier := bisect_left(candidates, (used_at, 0)):
+                start, first_result = candidates[earlier - 1]
+                if (statement := self.statement(start)).end <= used_at:
+                    return Definition(statement, first_result + int(number[:9] or 0))
         return None
 
-    def _results_in(self, span: Span) -> dict[str, list[tuple[int, int]]]:
-        if span not in self._results:
-            results = defaultdict(list)
-            for match in _VALUES.finditer(self._code, *span):
-                if match[2] is not None:
-                    count = 0
-                    for name, several in _RESULT.findall(match[1]):
-                        results[name].append((match.end(), count))
-                        count += int(several or 1)
-            self._results[span] = results
-        return self._results[span]
+    def _find_results(self, span: Span) -> dict[str, list[_Result]]:
+        results = defaultdict(list)
+        for match in _VALUES.finditer(self._code, *span):
+            if match[2] is not None:
+                count = 0
+                for name, several in _RESULT.findall(match[1]):
+                    results[name].append((match.end(), count))
+                    count += int(several or 1)
+        return results
+
+    def _group_by_block(self, span: Span, name: str) -> dict[Span, list[_Result]]:
+        by_block = defaultdict(list)
+        for result in self._results_in(span).get(name, ()):
+            by_block[self.block_at(result[0])].append(result)
+        return by_block
 
     @cached_property
     def block_arguments(self) -> set[str]:
@@ -125,16 +120,10 @@ class Scopes:
         pairs = (_LOCATION.split(item)[0].partition(":") for item in items(listed))
         return {name.strip(): spelled for name, _, spelled in pairs}
 
-    def terminator(self, region: Span) -> Statement | None:
+    def _find_terminator(self, region: Span) -> Statement | None:
         """None unless the region has exactly one way out."""
-        if region not in self._terminators:
-            exits = [
-                start
-                for start in self._names(_TERMINATOR, *region)
-                if self.block_at(start) == region
-            ]
-            self._terminators[region] = self.statement(exits[0]) if len(exits) == 1 else None
-        return self._terminators[region]
+        exits = [at for at in self._names(_TERMINATOR, *region) if self.block_at(at) == region]
+        return self.statement(exits[0]) if len(exits) == 1 else None
 
     def free_values(self, region: Span, values: list[str], used_at: int) -> set[str]:
         """What these values depend on that no op of the region defines."""
@@ -181,7 +170,8 @@ class Scopes:
             arguments = _ARGUMENT.findall(self._code, start, body[0])
             return Function(symbol_in(head), private, body, _numbered(arguments))
         if "sym_name" not in head:
-            head = self.statement(start).head
+            with suppress(UnreadableError):
+                head = self.statement(start).head
         name = re.search(r'sym_name\s*=\s*"([^"]*)"', head)
         private = bool(re.search(r'sym_visibility\s*=\s*"private"', head))
         return Function(name[1] if name else "", private, body, _numbered(self.arguments(body)))
@@ -204,8 +194,7 @@ class Scopes:
     @cached_property
     def callers(self) -> dict[Function | None, list[Statement]]:
         callers = defaultdict(list)
-        for start in self._names(_CALL, self.part.start, self.part.end):
-            call = self.statement(start)
+        for call in self._statements_named(_CALL):
             callers[self.callee(call)].append(call)
         return dict(callers)
 
@@ -232,16 +221,11 @@ class Scopes:
 
     def loops_around(self, offset: int) -> Iterator[Statement]:
         """Each `while` whose regions hold `offset`, innermost first."""
-        block = self.block_at(offset)
-        while block[0] >= 0:
-            if loop := self._loops.get(block):
-                yield loop
-            block = self.block_at(block[0])
+        return filter(None, map(self._loops.get, self.blocks_around(offset)))
 
     @cached_property
     def _loops(self) -> dict[Span, Statement]:
-        loops = map(self.statement, self._names(_WHILE, self.part.start, self.part.end))
-        return {region: loop for loop in loops for region in loop.regions}
+        return {region: loop for loop in self._statements_named(_WHILE) for region in loop.regions}
 
 
 def _numbered(names: Iterable[str]) -> dict[str, int]:

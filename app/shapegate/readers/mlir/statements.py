@@ -8,11 +8,12 @@ from shapegate.core.diagnostics import cut
 from shapegate.core.errors import UnreadableError
 from shapegate.core.tensor_type import TensorType
 from shapegate.readers.found import Options
+from shapegate.readers.memo import Memo
 from shapegate.readers.mlir.aliases import Aliases, AliasIndex
 from shapegate.readers.mlir.attributes import read_head
 from shapegate.readers.mlir.syntax import BALANCED, REGION, VALUE, clause_end, closing, items
 from shapegate.readers.mlir.text import Span, Text
-from shapegate.readers.types import Memo, read_dtype, read_tensor_type
+from shapegate.readers.types import read_dtype, read_tensor_type
 
 _NAME = re.compile(r'("?)([\w$.]++)\1', re.ASCII)
 _VALUE = re.compile(VALUE, re.ASCII)

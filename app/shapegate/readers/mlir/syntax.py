@@ -19,7 +19,9 @@ BALANCED = _balanced(9)
 GROUP = rf"[(\[{{<]{BALANCED}[)\]}}>]"
 
 REGION = re.compile(
-    r'\{\s*+(?:[\^%]|(?:[a-z_][\w.]*+|"[\w.]++")\s*+[%@(]|(?:\w+\.)?(?:return|yield)\b)', re.ASCII
+    r"""\{\s*+(?: [\^%] | (?:[a-z_]\w*+|"[\w.]++")\s*+[%@(] | (?:\w+\.)?(?:return|yield)\b
+    | [a-z_]\w*+\.[\w.]++\s*+[%@(\[<:^"] )""",
+    re.ASCII | re.VERBOSE,
 )
 """The brace that opens a region, as opposed to a dictionary."""
 

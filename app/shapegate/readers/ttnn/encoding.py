@@ -11,8 +11,8 @@ from shapegate.core.tensor_type import TensorType
 from shapegate.dialects.ttnn.memory import BLOCK, HOST, INTERLEAVED, ND, Memory
 from shapegate.dialects.ttnn.tables import CHIPS, DEFAULT_TILE
 from shapegate.dialects.ttnn.tensors import ROW_MAJOR, TILE, TtnnType
+from shapegate.readers.memo import Memo
 from shapegate.readers.ttnn import words
-from shapegate.readers.types import Memo
 
 _SIZE = r"\d{1,10}"
 _START = re.compile(r"#ttnn(?:\.|<)ttnn_(nd_)?layout<")

@@ -11,10 +11,11 @@ from shapegate.dialects.ttnn.memory import HOST, UNSTATED, Memory, ShardSpec
 from shapegate.dialects.ttnn.tables import DEFAULT_TILE
 from shapegate.dialects.ttnn.tensors import TtnnType
 from shapegate.readers.found import Options
+from shapegate.readers.memo import Memo
 from shapegate.readers.ttnn import words
 from shapegate.readers.ttnn.encoding import with_layout
 from shapegate.readers.ttnn.printouts import Printout, read_printout
-from shapegate.readers.types import Memo, read_shape, read_tensor_type
+from shapegate.readers.types import read_shape, read_tensor_type
 
 if TYPE_CHECKING:
     from shapegate_schemas.ttnn import TtnnOperand

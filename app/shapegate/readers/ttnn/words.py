@@ -18,7 +18,8 @@ from shapegate.dialects.ttnn.memory import (
 )
 from shapegate.dialects.ttnn.tables import DTYPES, LARGEST_SIZE, TILES
 from shapegate.dialects.ttnn.tensors import ROW_MAJOR, TILE
-from shapegate.readers.types import Memo, read_dtype
+from shapegate.readers.memo import Memo
+from shapegate.readers.types import read_dtype
 
 MOST_RECTANGLES = 1024
 

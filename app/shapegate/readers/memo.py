@@ -1,0 +1,47 @@
+"""Remembers what was read, since files say the same things over and over."""
+
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+from shapegate.core.errors import UnreadableError
+
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
+
+_LONGEST_TEXT = _MOST_TEXTS = 4096
+
+
+class Memo(dict[str, T]):
+    """A function of text as a bounded dictionary, so that a repeated call costs one look-up."""
+
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self._function = function
+
+    def __missing__(self, text: str) -> T:
+        value = self._function(text)
+        if len(text) > _LONGEST_TEXT:
+            return value
+        if len(self) >= _MOST_TEXTS:
+            self.clear()
+        self[text] = value
+        return value
+
+
+class ReadOnce(Generic[K, T]):
+    """Also remembers a failure, so that a broken part is not read again for each use."""
+
+    def __init__(self, read: Callable[[K], T]) -> None:
+        self._read = read
+        self._values: dict[K, T] = {}
+        self._faults: dict[K, str] = {}
+
+    def __call__(self, key: K) -> T:
+        if key in self._faults:
+            raise UnreadableError(self._faults[key])
+        if key not in self._values:
+            try:
+                self._values[key] = self._read(key)
+            except UnreadableError as fault:
+                self._faults[key] = fault.detail
+                raise
+        return self._values[key]
