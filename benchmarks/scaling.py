@@ -1,6 +1,6 @@
 """Other work, through each interface and at two sizes: python -m benchmarks.scaling [WORD...]
 
-Times are the best of three, in milliseconds. The last columns give how time and memory grow when
+Times are the best of five, in milliseconds. The last columns give how time and memory grow when
 the input is ten times the size.
 """
 
@@ -28,7 +28,7 @@ def concats(op, **fields):
 
 
 def onnx_concat(chance):
-    parts = [{"shape": ["batch", chance.randint(1, 512)], "dtype": "float32"} for _ in range(3)]
+    parts = [{"shape": ["batch", chance.randint(1, 512)], "dtype": "float32"} for _ in range(5)]
     return {"op": "onnx.Concat", "axis": -1, "inputs": parts}
 
 
@@ -57,7 +57,7 @@ WORK = [
 
 
 def best(action, verify):
-    runs = [timed(action) for _ in range(3)]
+    runs = [timed(action) for _ in range(5)]
     verify(runs[-1][1])
     return min(seconds for seconds, _ in runs) * 1000
 

@@ -33,6 +33,10 @@ def tosa_scatter(data="2x8x3xf32", indices="2x3xi32", updates="2x3x3xf32", **cha
         ({"data": '4x3xf32, "a"'}, ["encoding-mismatch"]),
         ({"result": "9x9xi8"}, ["result-mismatch"]),
         ({"indices": "5x1xindex", "updates": "5x3xf32"}, ["too-many-updates"]),
+        (
+            {"indices": "5x1xindex", "updates": "5x3xf32", "values": [0, 1, 2, 3, 0]},
+            ["duplicate-index"],
+        ),
         ({"values": [1, 1]}, ["duplicate-index"]),
         ({"values": [-1, 9]}, ["index-out-of-range"]),
         ({"values": [9, 9]}, ["index-out-of-range"]),

@@ -1,7 +1,7 @@
 """The rules on a scatter's index values. A dialect says how grave each finding is."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -19,7 +19,7 @@ from shapegate.core.ops import FixedIndices, ScatterOp, UnknownIndices
 from shapegate.core.report import IndexStatus
 from shapegate.core.scatter_engine import Collision, IndexLayout, Miss, Position, Writes
 from shapegate.core.size_conditions import Condition, check_conditions
-from shapegate.core.sizes import DYNAMIC, Size
+from shapegate.core.sizes import DYNAMIC, is_static
 
 
 class Consequence(Struct, frozen=True):
@@ -192,19 +192,21 @@ def fits_dynamic_sizes(
         yield from check_conditions(conditions, policy.verifier)
 
 
-def too_many_updates(updates: Iterable[Size], places: Iterable[Size]) -> list[Diagnostic]:
+def too_many_updates(op: ScatterOp, layout: IndexLayout, verifier: str | None) -> list[Diagnostic]:
     """More updates than places to put them means a repeat, whatever the indices are."""
-    counts = [list(updates), list(places)]
-    if any(isinstance(size, str) for sizes in counts for size in sizes):
+    skipped = {*layout.batch_axes, layout.vector_axis}
+    updates = [size for axis, size in enumerate(op.indices.shape or ()) if axis not in skipped]
+    places = [layout.data_shape[axis] for axis in layout.target_axes]
+    if not is_static(updates + places):
         return []
-    count, room = (math.prod(map(int, sizes)) for sizes in counts)
+    count, room = (math.prod(map(int, sizes)) for sizes in (updates, places))
     if count <= room:
         return []
     message = (
         f"{count:,} updates go to {room:,} positions, so an index must repeat or be out of range"
     )
     help = f"Send at most {room:,} updates, or enlarge data."
-    return [error("too-many-updates", "/indices", message, help)]
+    return [error("too-many-updates", "/indices", message, help).missed_by(verifier)]
 
 
 def _finding(rule: str, message: str, consequence: Consequence, missed: str | None) -> Diagnostic:

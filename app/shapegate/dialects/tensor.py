@@ -69,12 +69,10 @@ def scatter(op: ScatterOp) -> Checked:
     layout = None
     if not layout_faults and data is not None and indices is not None:
         diagnostics += updates_are_slices(op, data, indices, dims, checker)
-        layout_faults = too_many_updates(indices[:-1], [data[dim] for dim in dims])
-        if layout_faults:
-            layout_faults[0].missed_by(VERIFIER)
-        else:
-            layout = IndexLayout(data_shape=data, target_axes=dims, vector_axis=len(indices) - 1)
+        layout = IndexLayout(data_shape=data, target_axes=dims, vector_axis=len(indices) - 1)
     status, index_faults = check_indices(op, layout, _INDICES)
+    if layout and status != "checked":
+        index_faults += too_many_updates(op, layout, VERIFIER)
     diagnostics += layout_faults + checker.diagnostics(VERIFIER) + index_faults
     return Checked(op.data, diagnostics, status)
 

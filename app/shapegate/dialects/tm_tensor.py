@@ -66,9 +66,7 @@ def scatter(op: ScatterOp) -> Checked:
     policy = IndexPolicy(verifier=verifier, repeat=repeat, miss=_WILD_WRITE)
     status, index_faults = check_indices(op, layout, policy)
     if layout and unique and status != "checked" and 0 not in (op.updates.shape or ()):
-        places = [layout.data_shape[axis] for axis in layout.target_axes]
-        crowding = too_many_updates((op.indices.shape or ())[: layout.vector_axis], places)
-        index_faults += [fault.missed_by(verifier) for fault in crowding]
+        index_faults += too_many_updates(op, layout, verifier)
     result = TensorType(shape, op.data.dtype, op.data.encoding)
     return Checked(result, diagnostics + shape_faults + index_faults, status)
 

@@ -114,9 +114,7 @@ def index_type_is_allowed(op: ScatterOp, opset: int) -> list[Diagnostic]:
 
 def updates_have_room(op: ScatterOp, layout: IndexLayout) -> list[Diagnostic]:
     """A warning, since the shapes are legal and the model runs."""
-    skipped = {*layout.batch_axes, layout.vector_axis}
-    counts = [size for axis, size in enumerate(op.indices.shape or ()) if axis not in skipped]
-    faults = too_many_updates(counts, [layout.data_shape[axis] for axis in layout.target_axes])
+    faults = too_many_updates(op, layout, None)
     return [msgspec.structs.replace(fault, severity="warning") for fault in faults]
 
 
