@@ -44,6 +44,8 @@ def refusal(op):
         ({"inputs": [{"shape": [1, -1], "dtype": "f32"}]}, "/inputs/0/shape/1", '"?"'),
         ({"inputs": [{"shape": [1], "dtype": "flaot"}]}, "/inputs/0/dtype", "no element type"),
         ({"inputs": [{"shape": [1] * 65, "dtype": "f32"}]}, "/inputs/0/shape", "MAX_RANK"),
+        ({"result": {"type": "tensor<1xi8>", "values": [0.5]}}, "/result/values/0", "float"),
+        ({"inputs": [{"type": "tensor<1xi8>", "values": 3}]}, "/inputs/0/values", "list"),
         ({"result": {"type": "tensor<>"}}, "/result/type", "no element type"),
         ({"tosa": {"level": "9k"}}, "/tosa/level", "9k"),
     ],
@@ -58,6 +60,15 @@ def test_refusals_name_cause_and_place(changes, pointer, cause):
 def test_values_must_fit_their_type(values, cause):
     with pytest.raises(shapegate.UnreadableError, match=f"/indices/values.*{cause}"):
         scatter("tosa.scatter", "1x8x1xf32", "1x3xi32", "1x3x1xf32", values)
+
+
+@pytest.mark.parametrize("wrong", [True, 1.0, "1,2", [1, 2], None, 2**63, {"a": 1}])
+@pytest.mark.parametrize("position", [0, 23_456, 49_999])
+def test_each_value_is_a_strict_integer(wrong, position):
+    values = [wrong if at == position else at for at in range(50_000)]
+    with pytest.raises(shapegate.UnreadableError) as refused:
+        scatter("tosa.scatter", "1x50000x1xf32", "1x50000xi64", "1x50000x1xf32", values)
+    assert refused.value.pointer == f"/indices/values/{position}"
 
 
 @pytest.mark.parametrize(
@@ -80,6 +91,12 @@ def test_ill_formed_json(text, cause):
 def test_an_ops_file_holds_an_op_a_list_or_a_batch(document):
     text = "\ufeff" + json.dumps(document, indent=2).replace("\n", "\r\n")
     assert [op.verdict for op in shapegate.check_source(text).ops] == ["valid"]
+
+
+def test_null_is_the_same_as_absent():
+    plain = {"op": "ttnn.concat", "axis": 0, "inputs": [{"type": "Shape([32, 32])"}]}
+    nulls = plain | {"inputs": [plain["inputs"][0] | {"values": None}], "result": None}
+    assert shapegate.infer_concat(nulls) == shapegate.infer_concat(plain)
 
 
 def test_ops_keep_their_order_id_and_place():

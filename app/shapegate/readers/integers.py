@@ -1,5 +1,6 @@
 """Integers of any width up to 64, held in the next numpy type that fits."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,17 @@ from shapegate.core.dtypes import integer_bits
 from shapegate.core.errors import UnreadableError
 
 Array = NDArray[Any]
+
+_RUN_BYTES = 2**17
+
+
+def in_runs(listed: bytes) -> Iterator[bytes]:
+    """A comma-separated list in pieces of whole entries, small enough to stay in the cache."""
+    start = 0
+    while (end := listed.find(b",", start + _RUN_BYTES)) >= 0:
+        yield listed[start:end]
+        start = end + 1
+    yield listed[start:]
 
 
 def width(dtype: str) -> int:

@@ -15,6 +15,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 import msgspec
+import numpy as np
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from typing_extensions import TypeAliasType
@@ -23,6 +24,8 @@ from shapegate.core.diagnostics import cut
 from shapegate.core.errors import UnreadableError
 from shapegate.core.limits import Limits
 from shapegate.readers.formats import refuse_wide_text
+from shapegate.readers.integers import Array, in_runs
+from shapegate_schemas.base import Int64
 
 _CONSTRAINTS = ("ge", "le", "gt", "lt", "min_length", "max_length")
 _PLACE = re.compile(r" - at `\$([\w.\[\]]*)`$")
@@ -63,8 +66,10 @@ def _compiled_model(model: type[BaseModel]) -> Any:
         (name, _constrained(_compiled(field.annotation), field.metadata))
         + (() if field.is_required() else (field.default,))
         for name, field in model.model_fields.items()
-        if name != "op"
+        if name not in ("op", "values")
     ]
+    if "values" in model.model_fields:
+        fields.append(("values", msgspec.Raw, msgspec.Raw()))
     options: dict[str, Any] = {
         "kw_only": True,
         "forbid_unknown_fields": True,
@@ -107,6 +112,28 @@ def decode(body: bytes, model: Any, limits: Limits) -> Any:
     except RecursionError:
         raise UnreadableError("the JSON is nested far deeper than any request is") from None
     return decoded
+
+
+def decode_values(raw: msgspec.Raw, limits: Limits) -> Array | None:
+    """An operand's `values`, which `decode` leaves as text: there may be millions of them."""
+    text = bytes(raw)
+    if text in (b"", b"null"):
+        return None
+    if not text.startswith(b"["):
+        raise UnreadableError("expected a flat list of integers")
+    runs: list[Array] = []
+    count = 0
+    for run in in_runs(text[1:-1]):
+        try:
+            numbers = _decoder(list[Int64]).decode(b"[%s]" % run)
+        except msgspec.DecodeError as fault:
+            within = _invalid(str(fault))
+            position = count + int((within.pointer or "/0")[1:])
+            raise UnreadableError(within.detail, f"/{position}") from None
+        count += len(numbers)
+        limits.enforce("max_index_elements", count, "the number of values so far")
+        runs.append(np.fromiter(numbers, np.int64, len(numbers)))
+    return np.concatenate(runs)
 
 
 def convert(value: object, model: Any) -> Any:

@@ -13,7 +13,7 @@ from shapegate.core.ops import ConcatOp, Op, ScatterOp
 from shapegate.core.tensor_type import TensorType
 from shapegate.readers import onnx, ttnn
 from shapegate.readers.found import Found, Options
-from shapegate.readers.json_decoding import decode, op_names
+from shapegate.readers.json_decoding import decode, decode_values, op_names
 from shapegate.readers.operands import JsonSyntax, read_index_values
 from shapegate_schemas import requests
 
@@ -130,7 +130,8 @@ def _read(request: Any, targets: dict[str, Any], options: Options) -> Op:
         for role in ("extra_data", "extra_updates")
     )
     try:
-        values = read_index_values(request.indices.values, indices, options)
+        stated = decode_values(request.indices.values, options.limits)
+        values = read_index_values(stated, indices, options)
     except ShapegateError as fault:
         raise fault.under("/indices/values") from None
     return ScatterOp(
@@ -140,6 +141,8 @@ def _read(request: Any, targets: dict[str, Any], options: Options) -> Op:
 
 def _operand(operand: Any, pointer: str, syntax: JsonSyntax, options: Options) -> TensorType:
     try:
+        if operand.values and pointer != "/indices":
+            _require_integers(operand.values, options)
         return syntax.read_operand(operand, options)
     except ShapegateError as fault:
         raise fault.under(pointer) from None
@@ -151,7 +154,17 @@ def _operands(
     tensors = []
     try:
         for operand in operands:
+            if operand.values:
+                _require_integers(operand.values, options)
             tensors.append(syntax.read_operand(operand, options))
     except ShapegateError as fault:
         raise fault.under(f"{pointer}/{len(tensors)}") from None
     return tensors
+
+
+def _require_integers(values: msgspec.Raw, options: Options) -> None:
+    """Only the values of indices are used, but those of any operand must be well-formed."""
+    try:
+        decode_values(values, options.limits)
+    except ShapegateError as fault:
+        raise fault.under("/values") from None

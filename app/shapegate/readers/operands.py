@@ -4,19 +4,20 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from shapegate.core.diagnostics import bracketed
 from shapegate.core.errors import ShapegateError, UnreadableError
 from shapegate.core.ops import FixedIndices, IndexValues, UnknownIndices
 from shapegate.core.tensor_type import TensorType
 from shapegate.readers.found import Options
-from shapegate.readers.integers import is_integer, literal_array
+from shapegate.readers.integers import Array, is_integer, literal_array
 from shapegate.readers.types import read_dtype, read_shape, read_tensor_type
 
 if TYPE_CHECKING:
     from shapegate_schemas import Operand
+
+_NO_VALUES = (Raw(), Raw(b"null"))
 
 
 def read_operand(operand: "Operand", options: Options) -> TensorType:
@@ -35,6 +36,11 @@ def read_operand(operand: "Operand", options: Options) -> TensorType:
     raise UnreadableError("an operand needs either `type`, or both `shape` and `dtype`")
 
 
+def has_values(operand: Any) -> bool:
+    """A decoded operand holds its `values` as JSON text, which is empty when they are absent."""
+    return operand.values not in _NO_VALUES
+
+
 class JsonSyntax(Struct, frozen=True):
     """For a dialect whose users write operands or attributes in its own way."""
 
@@ -42,12 +48,9 @@ class JsonSyntax(Struct, frozen=True):
     read_attributes: Callable[[dict[str, Any], Options], dict[str, Any]] | None = None
 
 
-def read_index_values(
-    values: list[int] | None, tensor: TensorType, options: Options
-) -> IndexValues:
+def read_index_values(values: Array | None, tensor: TensorType, options: Options) -> IndexValues:
     if values is None:
         return UnknownIndices("runtime", "the request gives no `values`")
-    options.limits.enforce("max_index_elements", len(values), "the number of index values")
     if not is_integer(tensor.dtype):
         return UnknownIndices("unresolved", "their type is no integer of up to 64 bits")
     if tensor.shape is None or sum(isinstance(size, str) for size in tensor.shape) > 1:
@@ -60,7 +63,9 @@ def read_index_values(
             f"{len(values):,} values do not fill the shape {bracketed(tensor.shape)}: "
             "give one per element, flat and row-major"
         )
-    if not values and math.prod(size or 1 for size in shape) > options.limits.max_index_elements:
+    if (
+        not len(values)
+        and math.prod(size or 1 for size in shape) > options.limits.max_index_elements
+    ):
         return UnknownIndices("unresolved", "they are empty, with sizes too large for an array")
-    array = literal_array(np.fromiter(values, np.int64, len(values)), tensor.dtype)
-    return FixedIndices(array.reshape(shape))
+    return FixedIndices(literal_array(values, tensor.dtype).reshape(shape))

@@ -3,7 +3,6 @@
 import binascii
 import math
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +14,7 @@ from shapegate.core.limits import Budget, UnresolvedError
 from shapegate.core.tensor_type import TensorType
 from shapegate.readers.integers import (
     Array,
+    in_runs,
     is_integer,
     literal_array,
     storage_type,
@@ -39,7 +39,6 @@ _RESOURCE = re.compile(r'(?<![\w$.-])([\w$.-]++|"[^"\n]*+")\s*+:\s*+"0x([^"]*+)"
 _HEX_STRING = re.compile(r'\s*"0x([^"]*)"\s*')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b"[],"))
 _ALIGNMENT_BYTES = 4
-_RUN_BYTES = 2**17
 
 
 def element_type(dtype: str) -> np.dtype[Any]:
@@ -182,17 +181,8 @@ def _from_list(literal: bytes, shape: list[int], dtype: str) -> Array:
         return np.broadcast_to(_numbers(literal, dtype)[0], shape)
     if math.prod(shape) > len(structure) or 0 in shape or structure != _structure_of(shape):
         raise UnreadableError(f"a constant's elements do not have the shape {bracketed(shape)}")
-    runs = [_numbers(run.translate(None, b"[]"), dtype) for run in _runs(literal)]
+    runs = [_numbers(run.translate(None, b"[]"), dtype) for run in in_runs(literal)]
     return np.concatenate(runs).reshape(shape)
-
-
-def _runs(listed: bytes) -> Iterator[bytes]:
-    """Whole entries, few enough that the passes over them stay in the cache."""
-    start = 0
-    while (end := listed.find(b",", start + _RUN_BYTES)) >= 0:
-        yield listed[start:end]
-        start = end + 1
-    yield listed[start:]
 
 
 def _structure_of(shape: list[int]) -> bytes:

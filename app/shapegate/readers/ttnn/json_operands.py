@@ -12,6 +12,7 @@ from shapegate.dialects.ttnn.tables import DEFAULT_TILE
 from shapegate.dialects.ttnn.tensors import TtnnType
 from shapegate.readers.found import Options
 from shapegate.readers.memo import Memo
+from shapegate.readers.operands import has_values
 from shapegate.readers.ttnn import words
 from shapegate.readers.ttnn.encoding import with_layout
 from shapegate.readers.ttnn.printouts import Printout, read_printout
@@ -39,7 +40,7 @@ def read_operand(operand: "TtnnOperand", options: Options) -> TtnnType:
     dtype = _field("/dtype", words.read_ttnn_dtype, operand.dtype, printed.dtype)
     return TtnnType(
         shape,
-        dtype or ("" if operand.values is None else "i32"),
+        dtype or ("i32" if has_values(operand) else ""),
         padded=_field("/padded_shape", shape_of, operand.padded_shape, printed.padded),
         layout=_field("/layout", words.read_layout, operand.layout, printed.layout),
         memory=_operand_memory(operand.memory_config, printed.memory),
