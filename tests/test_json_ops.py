@@ -1,5 +1,6 @@
 """Reading JSON ops strictly, and the library's surface."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -16,6 +17,7 @@ import shapegate_schemas as schemas
 from shapegate.core import diagnostics, report
 from shapegate.dialects import OPS
 from shapegate.readers.json_decoding import decode, op_names
+from shapegate.readers.mlir.text import Text
 from tests.support import EXAMPLES, rules_of, scatter
 
 CONCAT = {"op": "tensor.concat", "axis": 0, "inputs": [{"shape": [2, "n"], "dtype": "f32"}]}
@@ -99,8 +101,9 @@ def test_null_is_the_same_as_absent():
     assert shapegate.infer_concat(nulls) == shapegate.infer_concat(plain)
 
 
-def test_ops_keep_their_order_id_and_place():
-    ops = shapegate.check_file(EXAMPLES / "ops.json").ops
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_ops_keep_their_order_id_and_place(ending):
+    ops = shapegate.check_source((EXAMPLES / "ops.json").read_text().replace("\n", ending)).ops
     assert [(op.id, op.location.line) for op in ops] == [("grow", 2), ("write", 5)]
     assert ops[1].diagnostics[0].pointer == "/ops/1/indices"
 
@@ -116,6 +119,17 @@ def test_settings_apply_unless_the_op_has_its_own():
 def test_ignoring_never_makes_an_unread_op_valid():
     source = "func.func @f() {\n  %0 = tosa.concat %a\n  return\n}"
     assert shapegate.check_source(source, ignore=["malformed-op"]).verdict == "unchecked"
+
+
+def test_a_checked_file_does_not_stay_in_memory():
+    def texts():
+        return sum(type(each) is Text for each in gc.get_objects())
+
+    gc.collect()
+    before = texts()
+    shapegate.check_file(EXAMPLES / "kv_cache.mlir")
+    assert gc.isenabled()
+    assert texts() == before
 
 
 def test_models_and_arrays_are_taken_too():

@@ -43,7 +43,7 @@ def read_batch(body: bytes, options: Options, share: tuple[int, int]) -> Iterato
 
 def read_ops_file(name: str, body: bytes, options: Options) -> Iterator[Found]:
     """A batch, a bare list of ops, or one op."""
-    body = body.removeprefix(codecs.BOM_UTF8)
+    body = body.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         outline = msgspec.json.decode(body, type=_Outline | list[msgspec.Raw])
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
