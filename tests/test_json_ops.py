@@ -1,6 +1,5 @@
 """Reading JSON ops strictly, and the library's surface."""
 
-import gc
 import json
 import subprocess
 import sys
@@ -17,7 +16,6 @@ import shapegate_schemas as schemas
 from shapegate.core import diagnostics, report
 from shapegate.dialects import OPS
 from shapegate.readers.json_decoding import decode, op_names
-from shapegate.readers.mlir.text import Text
 from tests.support import EXAMPLES, rules_of, scatter
 
 CONCAT = {"op": "tensor.concat", "axis": 0, "inputs": [{"shape": [2, "n"], "dtype": "f32"}]}
@@ -119,17 +117,6 @@ def test_settings_apply_unless_the_op_has_its_own():
 def test_ignoring_never_makes_an_unread_op_valid():
     source = "func.func @f() {\n  %0 = tosa.concat %a\n  return\n}"
     assert shapegate.check_source(source, ignore=["malformed-op"]).verdict == "unchecked"
-
-
-def test_a_checked_file_does_not_stay_in_memory():
-    def texts():
-        return sum(type(each) is Text for each in gc.get_objects())
-
-    gc.collect()
-    before = texts()
-    shapegate.check_file(EXAMPLES / "kv_cache.mlir")
-    assert gc.isenabled()
-    assert texts() == before
 
 
 def test_models_and_arrays_are_taken_too():

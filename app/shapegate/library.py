@@ -1,8 +1,6 @@
 """The checks as plain functions. They take what the routes take, and give the report models."""
 
-import gc
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar, Unpack
@@ -33,20 +31,6 @@ class Settings(TypedDict, total=False):
     limits: Limits
 
 
-@contextmanager
-def _collected_at_once() -> Iterator[None]:
-    """Readers hold a whole file in a few cyclic objects, which the collector would age and then
-    leave for many files. Paused, it finds them all in its youngest generation."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.collect(0)
-        if was_enabled:
-            gc.enable()
-
-
 def infer_concat(op: Json, **settings: Unpack[Settings]) -> OpReport:
     """Check one concat, infer its result type and reify its sizes."""
     return _as_model(OpReport, checking.infer_concat(_encoded(op), _options(settings)))
@@ -57,13 +41,11 @@ def validate_scatter(op: Json, **settings: Unpack[Settings]) -> OpReport:
     return _as_model(OpReport, checking.validate_scatter(_encoded(op), _options(settings)))
 
 
-@_collected_at_once()
 def check_ops(ops: Iterable[Json], **settings: Unpack[Settings]) -> Report:
     """Check many ops; the report keeps their order."""
     return _as_model(Report, checking.check_batch(_encoded({"ops": list(ops)}), _options(settings)))
 
 
-@_collected_at_once()
 def check_source(
     source: str | bytes, name: str = "<source>", **settings: Unpack[Settings]
 ) -> Report:
@@ -72,7 +54,6 @@ def check_source(
     return _as_model(Report, summarize(checking.check_contents(name, contents, _options(settings))))
 
 
-@_collected_at_once()
 def check_file(path: str | PathLike[str], **settings: Unpack[Settings]) -> Report:
     """Check an MLIR, ONNX or JSON ops file."""
     return _as_model(Report, summarize(checking.check_path(Path(path), _options(settings))))

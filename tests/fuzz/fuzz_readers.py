@@ -1,9 +1,10 @@
 """Fuzzes the MLIR reader with its evaluator, or the JSON reader with its type parser.
 
-    python -m tests.fuzz.fuzz_readers mlir -max_total_time=600 -timeout=5
-    python -m tests.fuzz.fuzz_readers json -max_total_time=600 -timeout=5
+    python -m tests.fuzz.fuzz_readers mlir -max_total_time=600 -timeout=10 -rss_limit_mb=8192
+    python -m tests.fuzz.fuzz_readers json -max_total_time=600 -timeout=10
 
 Any exception but a ShapegateError is a finding, and so is an input that reaches the time-out.
+The memory limit is raised because, under atheris, each array that a comparison gives is kept.
 """
 
 import contextlib

@@ -1,7 +1,9 @@
 """Finding and reading ops in MLIR text."""
 
+import gc
 import gzip
 import struct
+import tracemalloc
 
 import pytest
 
@@ -323,3 +325,21 @@ def test_a_function_may_start_with_any_op(first):
     body = f"{first}\n%c = arith.constant dense<1> : {index}\nreturn %c : {index}"
     callee = f"func.func private @f() -> {index} {{\n{body}\n}}\n"
     assert scatter_of("%i = call @f() : () -> T", before=callee).indices == "checked"
+
+
+def test_a_checked_file_is_freed_without_the_collector():
+    rows = "tensor<1000000xi32>"
+    chain = (
+        f"%n = stablehlo.iota dim = 0 : {rows}\n%m = stablehlo.add %n, %n : {rows}\n"
+        f"%s = stablehlo.slice %m [0:3] : ({rows}) -> tensor<3xi32>\n"
+        "%i = stablehlo.reshape %s : (tensor<3xi32>) -> T"
+    )
+    scatter_of(chain)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        assert scatter_of(chain, after="// " + "x" * 4_000_000).indices == "checked"
+        assert tracemalloc.get_traced_memory()[0] < 1_000_000
+    finally:
+        tracemalloc.stop()
+        gc.enable()

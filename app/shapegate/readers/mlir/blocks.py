@@ -12,19 +12,22 @@ from shapegate.readers.mlir.text import Span
 class Blocks:
     def __init__(self, part: Part) -> None:
         self.part = part
-        self._code = part.text.code
         marks = np.frombuffer(part.text.code_bytes, np.uint8)[part.start : part.end]
         braces = (np.flatnonzero((marks == ord("{")) | (marks == ord("}"))) + part.start).tolist()
         self._braces = [part.start - 1, *braces]
         self._ends = {-1: part.end}
         self._open_after = [-1]
-        opened = [-1]
+        code, opened = self._code, [-1]
         for at in braces:
-            if self._code[at] == "{":
+            if code[at] == "{":
                 opened.append(at)
             elif len(opened) > 1:
                 self._ends[opened.pop()] = at + 1
             self._open_after.append(opened[-1])
+
+    @property
+    def _code(self) -> str:
+        return self.part.text.code
 
     def block_at(self, offset: int) -> Span:
         """The innermost braces around `offset`; outside any, from -1 to the part's end."""

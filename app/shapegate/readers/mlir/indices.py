@@ -36,7 +36,7 @@ class IndexFinder:
             return [UnknownIndices("unresolved", "their type is no integer of up to 64 bits")]
         self._kept_elements += self._budget.renew()
         if self._kept_elements > _MOST_KEPT_ELEMENTS:
-            self._outermost, self._kept_elements = {}, 0
+            self.forget()
         try:
             definition = self._scopes.definition(operand, scatter.start)
             if definition and definition.statement.name in CONSTANTS:
@@ -46,6 +46,16 @@ class IndexFinder:
         except UnreadableError as fault:
             raise UnreadableError(f"its indices cannot be read: {fault.detail}") from None
         return self._at_each_call_site(scatter, operand, declared)
+
+    def forget(self) -> None:
+        """Frees the computed arrays now: frames refer to each other, so dropping them would not."""
+        frames = list(self._outermost.values())
+        for frame in frames:
+            frames += frame.callees.values()
+            frame.nodes.clear()
+        self._outermost, self._kept_elements = {}, 0
+        self._decoded = ReadOnce(self._evaluator.literals.decode)
+        self._evaluator.forget_constants()
 
     def _literal(self, constant: Statement, declared: TensorType) -> FixedIndices:
         array = _as_indices(self._decoded(constant), declared)

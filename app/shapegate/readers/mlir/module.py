@@ -1,6 +1,8 @@
 """Gives each concat and scatter of an MLIR file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 
 from shapegate.core.diagnostics import Diagnostic, cut, has_error
@@ -17,29 +19,41 @@ from shapegate.readers.mlir.statements import Part, Statement
 from shapegate.readers.mlir.text import Span, Text
 
 
-def read_mlir(name: str, contents: Contents, options: Options) -> Iterable[Found]:
-    text = Text(name, contents)
-    require_mlir(text)
-    damage = find_damage(text, options.limits)
-    if damage is None:
-        return _read_ops(text, options)
-    # An op of ours with an unclosed bracket is an error at that op, not a file cut short.
-    if text.code.rstrip().endswith(("\n}", "#-}")):
-        found = list(_read_ops(text, options))
-        if has_error(each.op for each in found if isinstance(each.op, Diagnostic)):
-            return found
-    raise damage
+def read_mlir(name: str, contents: Contents, options: Options) -> Iterator[Found]:
+    """Each op must be judged before the next is asked for.
+
+    What reads the ops is full of reference cycles, which the collector may leave for many files.
+    So the large things that they hold are let go of here.
+    """
+    with closing(Text(name, contents)) as text:
+        require_mlir(text)
+        damage = find_damage(text, options.limits)
+        if damage and not _has_broken_op(text, options):
+            raise damage
+        yield from _read_ops(text, options)
+
+
+def _has_broken_op(text: Text, options: Options) -> bool:
+    """An op of ours with an unclosed bracket is an error at that op, not a file cut short."""
+    if not text.code.rstrip().endswith(("\n}", "#-}")):
+        return False
+    return has_error(
+        each.op for each in _read_ops(text, options) if isinstance(each.op, Diagnostic)
+    )
 
 
 def _read_ops(text: Text, options: Options) -> Iterator[Found]:
     hits = find_ops(text.code)
     options.limits.enforce("max_ops", len(hits), "the number of ops")
     aliases, budget = AliasIndex(text), Budget(options.limits)
-    spans, reader = _parts(text), None
-    for hit, limit in zip(hits, _limits(hits, len(text.code)), strict=True):
-        while reader is None or reader.part.end <= hit.start:
-            reader = OpReader(Part(text, aliases, next(spans), options), budget)
-        yield _found(hit, min(limit, reader.part.end), reader)
+    limits, first = _limits(hits, len(text.code)), 0
+    for span in _parts(text):
+        end = bisect_left(hits, span[1], key=lambda hit: hit.start)
+        if first < end:
+            with closing(OpReader(Part(text, aliases, span, options), budget)) as reader:
+                for at in range(first, end):
+                    yield _found(hits[at], min(limits[at], span[1]), reader)
+        first = end
 
 
 def _limits(hits: Sequence[Hit], end: int) -> list[int]:

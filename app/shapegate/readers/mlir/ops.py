@@ -44,6 +44,10 @@ class OpReader:
 
         return IndexFinder(self._scopes, self._budget)
 
+    def close(self) -> None:
+        if "_indices" in vars(self):
+            self._indices.forget()
+
     def read(self, statement: Statement) -> Op | Diagnostic:
         """Raises UnreadableError for an op that is broken."""
         name = statement.name

@@ -44,6 +44,9 @@ class Text:
         self.code = self._masked()
         self.code_bytes = self.code.encode("ascii", errors="replace")
 
+    def close(self) -> None:
+        vars(self).clear()
+
     def _without_long_literals(self) -> str:
         contents, pieces, length = self._contents, [], 0
         kept_from = len(codecs.BOM_UTF8) if contents[:3] == codecs.BOM_UTF8 else 0

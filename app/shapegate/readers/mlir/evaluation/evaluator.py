@@ -64,6 +64,9 @@ class Evaluator:
         assert node
         return value_of(node)
 
+    def forget_constants(self) -> None:
+        self._constants.clear()
+
     def called(self, frame: Frame, call: Statement) -> Frame:
         if call.start not in frame.callees:
             self._budget.spend(steps=_STEPS_PER_FRAME)

@@ -41,7 +41,6 @@ class Wiring:
     def __init__(self, scopes: Scopes, budget: Budget) -> None:
         self._scopes = scopes
         self._budget = budget
-        self._code = scopes.part.text.code
 
     def parameters(self, statement: Statement, region: int) -> list[str]:
         if statement.name in _LOOPS and not statement.generic:
@@ -50,7 +49,7 @@ class Wiring:
             return names
         if statement.name in _ARGUMENTS_IN_HEAD:
             return statement.operands[len(statement.operand_types) :]
-        header = self._code[statement.head_end : statement.regions[region][0]]
+        header = self._scopes.part.text.code[statement.head_end : statement.regions[region][0]]
         pairs = _REDUCER_ARGUMENT.findall(header.partition("reducer")[2])
         return pairs[::2] + pairs[1::2]
 
@@ -111,4 +110,4 @@ class Wiring:
 
     def op_names(self, statement: Statement) -> set[str]:
         """Those of the ops in its region that have a result, without their dialect."""
-        return set(_OP_NAME.findall(self._code, *statement.regions[0]))
+        return set(_OP_NAME.findall(self._scopes.part.text.code, *statement.regions[0]))
