@@ -71,15 +71,13 @@ def test_a_reader_that_leaves_early_changes_nothing(tmp_path):
     assert check.returncode == 1
 
 
-def test_an_interrupt_is_quiet(tmp_path):
+def test_an_interrupt_is_quiet(tmp_path, request):
+    # A background job ignores SIGINT, and so would its children.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     os.mkfifo(tmp_path / "slow.mlir")
-    with subprocess.Popen(
-        [*COMMAND, "check", tmp_path / "slow.mlir"],
-        env=environment(),
-        # A background job inherits an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        **PIPES,
-    ) as check:
+    command = [*COMMAND, "check", tmp_path / "slow.mlir"]
+    with subprocess.Popen(command, env=environment(), **PIPES) as check:
         with (tmp_path / "slow.mlir").open("wb"):
             check.send_signal(signal.SIGINT)
         assert check.communicate(timeout=60) == (b"", b"")
