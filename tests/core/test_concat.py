@@ -109,6 +109,20 @@ def test_named_sizes_are_kept_and_summed():
     assert report.diagnostics == []
 
 
+@pytest.mark.parametrize(
+    ("part", "declared", "rules"),
+    [
+        ("n + 10", 5, ["result-mismatch"]),
+        ("past + 1", "past", ["result-mismatch"]),
+        ("n + 5", 5, []),
+        ("n", "total", []),
+    ],
+)
+def test_a_dynamic_part_does_not_hide_a_named_one_that_is_too_large(part, declared, rules):
+    report = concat("tensor.concat", [tensor([part]), tensor(["?"])], 0, tensor([declared]))
+    assert [found.rule for found in report.diagnostics] == rules
+
+
 def test_shared_encoding_is_kept_and_a_lost_one_noted():
     kept = concat("tensor.concat", ['2xf32, "a, b"', '3xf32, "a, b"'])
     assert kept.result.type == 'tensor<5xf32, "a, b">'

@@ -14,8 +14,17 @@ from shapegate.core.agreement import (
 from shapegate.core.diagnostics import Diagnostic, cut, error, has_error, note
 from shapegate.core.ops import Checked, ConcatOp
 from shapegate.core.report import ReifiedSize, SizeTerm
-from shapegate.core.size_conditions import Condition
-from shapegate.core.sizes import DYNAMIC, INT64_MAX, Shape, Size, at_least, most_precise, total
+from shapegate.core.size_conditions import Condition, check_conditions
+from shapegate.core.sizes import (
+    DYNAMIC,
+    INT64_MAX,
+    Shape,
+    Size,
+    at_least,
+    is_named,
+    most_precise,
+    total,
+)
 from shapegate.core.tensor_type import TensorType
 
 
@@ -178,6 +187,22 @@ def declared_size_fits(
         checker.conditions.append(
             Condition(inferred, "==", declared, "result-mismatch", "/result", f"{claim} {inferred}")
         )
+    else:
+        checker.errors += named_parts_leave_room(parts, declared, claim, style)
+
+
+def named_parts_leave_room(
+    parts: Sequence[Size], declared: Size, claim: str, style: ConcatStyle
+) -> list[Diagnostic]:
+    """Beside a `?` the sum is unknown, but the other parts may already be too much."""
+    least = total([style.smallest_size if part == DYNAMIC else part for part in parts])
+    if not is_named(least):
+        return []
+    room = Condition(
+        declared, ">=", least, "result-mismatch", "/result", f"{claim} at least {least}"
+    )
+    found = check_conditions([room], style.verifier, style.smallest_size)
+    return [each for each in found if each.severity == "error"]
 
 
 def encoding_kept(op: ConcatOp, encoding: str | None) -> list[Diagnostic]:
