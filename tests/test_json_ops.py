@@ -93,6 +93,12 @@ def test_an_ops_file_holds_an_op_a_list_or_a_batch(document):
     assert [op.verdict for op in shapegate.check_source(text).ops] == ["valid"]
 
 
+def test_a_value_of_thousands_of_digits_is_refused():
+    op = CONCAT | {"id": None, "inputs": [{"type": "tensor<1xi8>", "values": [7]}]}
+    with pytest.raises(shapegate.UnreadableError, match="/inputs/0/values/0"):
+        shapegate.check_source(json.dumps(op).replace("7", "9" * 5000))
+
+
 def test_null_is_the_same_as_absent():
     plain = {"op": "ttnn.concat", "axis": 0, "inputs": [{"type": "Shape([32, 32])"}]}
     nulls = plain | {"inputs": [plain["inputs"][0] | {"values": None}], "result": None}

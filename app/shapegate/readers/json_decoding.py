@@ -156,7 +156,8 @@ def _refuse_repeated_keys(body: bytes, decoded: object) -> None:
             key = Counter(key for key, _ in pairs).most_common(1)[0][0]
             raise UnreadableError(f"the key {cut(key, 60)!r} stands twice in one object: keep one")
 
-    json.loads(body, object_pairs_hook=refuse)
+    # Numbers stay text: `values` is not checked yet, and `int` raises on thousands of digits.
+    json.loads(body, object_pairs_hook=refuse, parse_int=str)
 
 
 def _invalid(message: str) -> UnreadableError:
