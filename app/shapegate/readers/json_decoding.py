@@ -25,6 +25,7 @@ from shapegate.core.errors import UnreadableError
 from shapegate.core.limits import Limits
 from shapegate.readers.formats import refuse_wide_text
 from shapegate.readers.integers import Array, in_runs
+from shapegate.readers.operands import has_values
 from shapegate_schemas.base import Int64
 
 _CONSTRAINTS = ("ge", "le", "gt", "lt", "min_length", "max_length")
@@ -114,11 +115,11 @@ def decode(body: bytes, model: Any, limits: Limits) -> Any:
     return decoded
 
 
-def decode_values(raw: msgspec.Raw, limits: Limits) -> Array | None:
+def decode_values(operand: Any, limits: Limits) -> Array | None:
     """An operand's `values`, which `decode` leaves as text: there may be millions of them."""
-    text = bytes(raw)
-    if text in (b"", b"null"):
+    if not has_values(operand):
         return None
+    text = bytes(operand.values)
     if not text.startswith(b"["):
         raise UnreadableError("expected a flat list of integers")
     runs: list[Array] = []

@@ -130,7 +130,7 @@ def _read(request: Any, targets: dict[str, Any], options: Options) -> Op:
         for role in ("extra_data", "extra_updates")
     )
     try:
-        stated = decode_values(request.indices.values, options.limits)
+        stated = decode_values(request.indices, options.limits)
         values = read_index_values(stated, indices, options)
     except ShapegateError as fault:
         raise fault.under("/indices/values") from None
@@ -142,7 +142,7 @@ def _read(request: Any, targets: dict[str, Any], options: Options) -> Op:
 def _operand(operand: Any, pointer: str, syntax: JsonSyntax, options: Options) -> TensorType:
     try:
         if operand.values and pointer != "/indices":
-            _require_integers(operand.values, options)
+            _require_integers(operand, options)
         return syntax.read_operand(operand, options)
     except ShapegateError as fault:
         raise fault.under(pointer) from None
@@ -155,16 +155,16 @@ def _operands(
     try:
         for operand in operands:
             if operand.values:
-                _require_integers(operand.values, options)
+                _require_integers(operand, options)
             tensors.append(syntax.read_operand(operand, options))
     except ShapegateError as fault:
         raise fault.under(f"{pointer}/{len(tensors)}") from None
     return tensors
 
 
-def _require_integers(values: msgspec.Raw, options: Options) -> None:
+def _require_integers(operand: Any, options: Options) -> None:
     """Only the values of indices are used, but those of any operand must be well-formed."""
     try:
-        decode_values(values, options.limits)
+        decode_values(operand, options.limits)
     except ShapegateError as fault:
         raise fault.under("/values") from None
